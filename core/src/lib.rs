@@ -1,0 +1,12 @@
+//! Every rule of Tickmint, with no clock, I/O, threads or sleeping.
+
+#![no_std]
+#![forbid(unsafe_code)]
+
+extern crate alloc;
+
+mod civil;
+mod error;
+
+pub use civil::{Civil, Iso};
+pub use error::{Cause, Code, Error, Result};

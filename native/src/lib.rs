@@ -1,0 +1,3 @@
+//! Tickmint for Rust programs.
+
+pub use tickmint_core::{Code, Error};
