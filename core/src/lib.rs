@@ -7,6 +7,8 @@ extern crate alloc;
 
 mod civil;
 mod error;
+mod text;
 
 pub use civil::{Civil, Iso};
 pub use error::{Cause, Code, Error, Result};
+pub use text::{IdText, TextForm};
