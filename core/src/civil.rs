@@ -53,9 +53,19 @@ impl Civil {
         let days = year.div_euclid(400) * ERA_DAYS + of_era - UNIX_DAY;
         let minutes = i64::from(self.hour) * 60 + i64::from(self.minute);
         let seconds = days * 86_400 + minutes * 60 + i64::from(self.second);
-        seconds
-            .checked_mul(1000)
-            .filter(|&ms| Self::from_ms(ms) == self)
+        seconds.checked_mul(1000).filter(|_| self.is_real())
+    }
+
+    /// Whether the calendar has this date, and the day this time.
+    pub(crate) fn is_real(self) -> bool {
+        let is_leap = self.year % 4 == 0 && (self.year % 100 != 0 || self.year % 400 == 0);
+        let days = match self.month {
+            1 | 3 | 5 | 7 | 8 | 10 | 12 => 31,
+            4 | 6 | 9 | 11 => 30,
+            2 => 28 + u8::from(is_leap),
+            _ => 0,
+        };
+        (1..=days).contains(&self.day) && self.hour < 24 && self.minute < 60 && self.second < 60
     }
 }
 
@@ -65,19 +75,9 @@ pub struct Iso(pub i64);
 
 impl fmt::Display for Iso {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Civil {
-            year,
-            month,
-            day,
-            hour,
-            minute,
-            second,
-        } = Civil::from_ms(self.0);
+        let Civil { year, month, day, hour, minute, second } = Civil::from_ms(self.0);
         let ms = self.0.rem_euclid(1000);
-        write!(
-            f,
-            "{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}.{ms:03}Z"
-        )
+        write!(f, "{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}.{ms:03}Z")
     }
 }
 
@@ -91,14 +91,8 @@ mod tests {
         assert_eq!(Iso(0).to_string(), "1970-01-01T00:00:00.000Z");
         assert_eq!(Iso(-1).to_string(), "1969-12-31T23:59:59.999Z");
         assert_eq!(Iso(951_782_400_000).to_string(), "2000-02-29T00:00:00.000Z");
-        assert_eq!(
-            Iso(1_462_015_105_796).to_string(),
-            "2016-04-30T11:18:25.796Z"
-        );
-        assert_eq!(
-            Iso(4_107_542_400_000).to_string(),
-            "2100-03-01T00:00:00.000Z"
-        );
+        assert_eq!(Iso(1_462_015_105_796).to_string(), "2016-04-30T11:18:25.796Z");
+        assert_eq!(Iso(4_107_542_400_000).to_string(), "2100-03-01T00:00:00.000Z");
     }
 
     #[test]
@@ -108,29 +102,8 @@ mod tests {
             assert_eq!(Civil::from_ms(ms).to_ms(), Some(ms));
         }
         let leap_day = Civil::from_ms(951_782_400_000);
-        assert_eq!(
-            Civil {
-                year: 2100,
-                ..leap_day
-            }
-            .to_ms(),
-            None
-        );
-        assert_eq!(
-            Civil {
-                month: 13,
-                ..leap_day
-            }
-            .to_ms(),
-            None
-        );
-        assert_eq!(
-            Civil {
-                hour: 24,
-                ..leap_day
-            }
-            .to_ms(),
-            None
-        );
+        assert_eq!(Civil { year: 2100, ..leap_day }.to_ms(), None);
+        assert_eq!(Civil { month: 13, ..leap_day }.to_ms(), None);
+        assert_eq!(Civil { hour: 24, ..leap_day }.to_ms(), None);
     }
 }

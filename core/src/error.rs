@@ -18,6 +18,7 @@ struct Details {
     code: Code,
     message: String,
     retryable: bool,
+    wrong_type: bool,
     position: Option<usize>,
     cause: Option<Cause>,
 }
@@ -37,6 +38,7 @@ impl Error {
             code,
             message: message.into(),
             retryable,
+            wrong_type: false,
             position: None,
             cause: None,
         }))
@@ -61,6 +63,18 @@ impl Error {
     pub fn with_retryable(mut self, retryable: bool) -> Self {
         self.0.retryable = retryable;
         self
+    }
+
+    /// Marks the fault as one of type, for languages that tell those apart.
+    #[must_use]
+    pub fn of_wrong_type(mut self) -> Self {
+        self.0.wrong_type = true;
+        self
+    }
+
+    /// Whether an option or argument was of the wrong type.
+    pub fn is_wrong_type(&self) -> bool {
+        self.0.wrong_type
     }
 
     /// The kind of failure.

@@ -1,14 +1,54 @@
 //! Every rule of Tickmint, with no clock, I/O, threads or sleeping.
+//!
+//! Applications want the `tickmint` crate. This one is for drivers: turn [`Options`] into a
+//! [`Config`], make a [`Generator`] of it, and serve each [`Call`] by repeating
+//! [`Generator::take`], while carrying its [`Request`]s to a store and the answers back.
 
 #![no_std]
 #![forbid(unsafe_code)]
 
 extern crate alloc;
 
+mod call;
+mod check_digit;
 mod civil;
+mod config;
+mod contract;
 mod error;
+mod generator;
+mod health;
+mod hlc;
+mod issuer;
+mod layout;
+mod options;
+mod order;
+mod presets;
+mod refill;
+mod segments;
+mod snowflake;
+mod stamp;
+mod stock;
+mod store;
 mod text;
+mod typed;
+pub mod wire;
+mod zone;
 
+pub use call::{Call, MAX_BATCH, Now, Run, check_reading};
+pub use check_digit::{CheckDigit, damm, luhn, luhn_shifted};
 pub use civil::{Civil, Iso};
+pub use config::{Config, Kind, Mode, StoreLocation};
+pub use contract::{Check, contract};
 pub use error::{Cause, Code, Error, Result};
+pub use generator::{Generator, MAX_LOAN, Step};
+pub use health::{Health, Stats, Status};
+pub use issuer::OpenCursor;
+pub use layout::{Layout, Parts, check_id};
+pub use options::{Options, Value};
+pub use order::{OrderFormat, OrderNumber};
+pub use refill::{Failure, Poll, Request};
+pub use snowflake::{Cursor, CursorId};
+pub use stamp::Stamp;
+pub use store::{MAX_MARK, MemoryStore, Reservation};
 pub use text::{IdText, TextForm};
+pub use zone::Zone;

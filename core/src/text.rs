@@ -4,10 +4,7 @@
 
 use core::{fmt, ops::Deref, str::FromStr};
 
-use crate::{Error, Result, err};
-
-/// Longer input is refused before it is read.
-const MAX_INPUT_CHARS: usize = 256;
+use crate::{Error, Result, err, typed};
 
 /// The digits of `u64::MAX` in decimal, the longest form.
 const MAX_WIDTH: usize = 20;
@@ -76,38 +73,44 @@ impl TextForm {
         text
     }
 
-    /// Reads an ID of any width, ignoring whitespace and invisible marks around it.
+    /// Reads an ID of any width, passing over blanks, quotes and invisible marks around it.
     ///
     /// Fails with `empty`, `bad_character` (with its position), `bad_length` past 256 characters,
     /// `spreadsheet_damage` for a decimal such as `1.75929E+17`, and `invalid_argument` for a
     /// number past 64 bits.
     pub fn decode(self, text: &str) -> Result<u64> {
-        if text.len() > MAX_INPUT_CHARS && text.chars().nth(MAX_INPUT_CHARS).is_some() {
-            return Err(err!(
-                BadLength,
-                "the text is over {MAX_INPUT_CHARS} characters long; an ID in {self} has at most {}",
-                self.width()
-            ));
+        if typed::is_too_long(text) {
+            return Err(typed::too_long());
         }
-        let rest = text.trim_start_matches(is_padding);
-        let body = rest.trim_end_matches(is_padding);
+        let (indent, body) = typed::unwrap(text);
         if body.is_empty() {
             return Err(err!(Empty, "the text is empty; give an ID in {self}"));
         }
-
         let mut id = Some(0_u64);
-        for (index, byte) in body.bytes().enumerate() {
-            if let Some(digit) = self.digit(byte) {
-                id = id.and_then(|id| id.checked_mul(self.radix())?.checked_add(digit.into()));
-            } else if !(self == Self::Base32 && byte == b'-' && index > 0) {
+        for (position, found) in (indent..).zip(body.chars()) {
+            let byte = u8::try_from(typed::fold(found)).unwrap_or_default();
+            match self.digit(byte) {
+                Some(digit) => {
+                    id = id.and_then(|id| id.checked_mul(self.radix())?.checked_add(digit.into()))
+                }
                 // A hyphen in front is refused: it is more likely the sign of a negative number.
-                return Err(self.diagnose(text, body, text.len() - rest.len() + index));
+                None if self == Self::Base32 && byte == b'-' && position > indent => {}
+                None if self == Self::Decimal && typed::is_scientific(body) => {
+                    return Err(typed::spreadsheet_damage());
+                }
+                None => {
+                    return Err(typed::bad_character(
+                        position,
+                        found,
+                        &alloc::format!("a {self} digit"),
+                    ));
+                }
             }
         }
         id.ok_or_else(|| {
             err!(
                 InvalidArgument,
-                "{body} does not fit in 64 bits; the largest ID in {self} is {}",
+                "the number does not fit in 64 bits; the largest ID in {self} is {}",
                 self.encode(u64::MAX, false)
             )
         })
@@ -135,30 +138,6 @@ impl TextForm {
             },
             _ => None,
         }
-    }
-
-    /// Explains the character at byte `offset` of `text`, which is no digit.
-    #[cold]
-    fn diagnose(self, text: &str, body: &str, offset: usize) -> Error {
-        if self == Self::Decimal && is_scientific(body) {
-            return err!(
-                SpreadsheetDamage,
-                "{body} was rounded, probably by a spreadsheet, and its last digits are lost; \
-                 export the ID again as text"
-            );
-        }
-        let (position, found) = (text.char_indices().enumerate())
-            .find_map(|(position, (at, found))| (at == offset).then_some((position, found)))
-            .unwrap_or_default();
-        // The code point names the character safely in any terminal or log, visible or not.
-        let shown = if found.is_ascii_graphic() { found } else { '?' };
-        err!(
-            BadCharacter,
-            "character {} ('{shown}', U+{:04X}) is not a {self} digit; check the text and its form",
-            position + 1,
-            u32::from(found)
-        )
-        .at(position)
     }
 }
 
@@ -227,32 +206,4 @@ impl fmt::Display for IdText {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self)
     }
-}
-
-/// Whitespace, and the marks that copying adds unseen: soft hyphen, zero-width characters,
-/// direction marks and the byte order mark.
-fn is_padding(c: char) -> bool {
-    c.is_whitespace()
-        || matches!(c, '\u{ad}' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}'
-            | '\u{2060}'..='\u{2069}' | '\u{feff}')
-}
-
-/// Whether `text` looks like `1.75929E+17`, with either decimal mark.
-fn is_scientific(text: &str) -> bool {
-    let mut shape = text.as_bytes();
-    let digits = |shape: &mut &[u8]| {
-        let count = shape.iter().take_while(|b| b.is_ascii_digit()).count();
-        *shape = &shape[count..];
-        count
-    };
-    let whole = digits(&mut shape);
-    if let [b'.' | b',', rest @ ..] = shape {
-        shape = rest;
-        digits(&mut shape);
-    }
-    let ([b'e' | b'E', b'+', rest @ ..] | [b'e' | b'E', rest @ ..]) = shape else {
-        return false;
-    };
-    shape = rest;
-    whole == 1 && matches!(digits(&mut shape), 1..=3) && shape.is_empty()
 }

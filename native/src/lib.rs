@@ -1,3 +1,34 @@
-//! Tickmint for Rust programs.
+//! Snowflake IDs, segment IDs, order numbers and hybrid logical clock stamps that fail rather than
+//! repeat.
+//!
+//! ```
+//! let ids = tickmint::Snowflake::builder().store("memory:").build()?;
+//! let (first, second) = (ids.next_id()?, ids.next_id()?);
+//! assert!(first < second);
+//! # Ok::<(), tickmint::Error>(())
+//! ```
+//!
+//! The rules are in `tickmint-core`. This crate adds what they need from a machine: clocks, time
+//! zones, waiting, refill threads, fork handling, cursor files and stores. Every generator can be
+//! shared between threads.
 
-pub use tickmint_core::{Code, Error};
+mod builder;
+mod clock;
+mod cursors;
+pub mod driver;
+mod fork;
+mod generators;
+mod stores;
+mod zones;
+
+pub use builder::Builder;
+pub use generators::{Hlc, OrderNumbers, Segments, Snowflake};
+pub use stores::{MemoryStore, Store};
+pub use tickmint_core::{
+    CheckDigit, Civil, Code, Error, Failure, Health, IdText, Layout, MAX_MARK, Mode, OrderFormat,
+    OrderNumber, Parts, Reservation, Result, Stamp, Stats, Status, TextForm, damm, luhn,
+    luhn_shifted,
+};
+
+/// What a callback may fail with.
+pub type HostError = Box<dyn std::error::Error + Send + Sync>;

@@ -1,0 +1,221 @@
+//! Checked options: all that is needed to start a generator, and to start it again after a fork.
+
+use alloc::{string::String, sync::Arc};
+use core::fmt;
+
+use crate::{
+    CursorId, Layout, Options, OrderFormat, Result, Value, Zone, err, hlc,
+    options::{DAY_MS, wrong_type},
+    order::numbers,
+    segments, snowflake,
+};
+
+/// The checked options of one generator. It displays as a one-line summary with no secrets.
+#[derive(Clone)]
+pub struct Config {
+    /// What keeps this generator apart from others on the store.
+    pub name: String,
+    /// Who guarantees that values do not repeat.
+    pub mode: Mode,
+    /// Where marks are kept.
+    pub store: Option<StoreLocation>,
+    /// The longest that one call may wait.
+    pub timeout_ms: u64,
+    /// Whether the clock is the host's, and so has to be read on every call.
+    pub host_clock: bool,
+    pub(crate) settings: Settings,
+}
+
+#[derive(Clone)]
+pub(crate) enum Settings {
+    Snowflake(snowflake::Settings),
+    Segments(segments::Settings),
+    Orders(numbers::Settings),
+    Hlc(hlc::Settings),
+}
+
+/// The four generators.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// IDs made of time, worker number and sequence.
+    Snowflake,
+    /// IDs counted up from blocks.
+    Segments,
+    /// Dated, printed numbers with a check digit.
+    OrderNumbers,
+    /// Hybrid logical clock stamps.
+    Hlc,
+}
+
+/// Who guarantees that values do not repeat.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// A store grants every range.
+    Store,
+    /// The number is this machine's, and its processes share one cursor file.
+    Worker,
+    /// The number is this process's.
+    Exclusive,
+    /// An HLC with no store.
+    Local,
+}
+
+/// What the `store` option names.
+#[derive(Clone, PartialEq, Eq)]
+pub enum StoreLocation {
+    /// A new, empty store inside the generator, which needs no driver.
+    Memory,
+    /// An object of the host's.
+    Host,
+    /// The path of a SQLite file.
+    File(String),
+    /// A server. The text may hold a password, and must never be shown.
+    Url(String),
+}
+
+impl Config {
+    /// Checks options and fills in defaults. `find_zone` looks up a name such as `Asia/Shanghai`.
+    ///
+    /// Fails with `invalid_config`, or `invalid_argument` for text past its length limit.
+    pub fn new(
+        kind: Kind,
+        mut options: Options,
+        find_zone: &dyn Fn(&str) -> Option<Arc<dyn Zone>>,
+    ) -> Result<Self> {
+        let name = options.name("name")?.unwrap_or_else(|| "default".into());
+        let timeout_ms = options.int("timeout_ms", 1..=DAY_MS)?.unwrap_or(5000);
+        let host_clock = kind != Kind::Segments && options.callback("clock")?;
+        let store = match options.take("store") {
+            None => None,
+            Some(Value::Host) => Some(StoreLocation::Host),
+            Some(Value::Text(text)) => Some(StoreLocation::parse(&text)?),
+            Some(_) => return Err(wrong_type("store", "a path, a URL or an object with reserve")),
+        };
+        let stored = store.is_some();
+        let settings = match kind {
+            Kind::Snowflake => Settings::Snowflake(snowflake::Settings::new(&mut options, stored)?),
+            Kind::Segments => Settings::Segments(segments::Settings::new(&mut options)?),
+            Kind::OrderNumbers => {
+                Settings::Orders(numbers::Settings::new(&mut options, find_zone)?)
+            }
+            Kind::Hlc => Settings::Hlc(hlc::Settings::new(&mut options)?),
+        };
+        options.finish(kind)?;
+        let mode = match &settings {
+            _ if stored => Mode::Store,
+            Settings::Snowflake(snowflake) => snowflake.mode_without_store()?,
+            Settings::Hlc(_) => Mode::Local,
+            _ => {
+                return Err(err!(
+                    InvalidConfig,
+                    "{kind} needs a store: give store=\"ids.db\" or set TICKMINT_STORE"
+                ));
+            }
+        };
+        Ok(Self { name, mode, store, timeout_ms, host_clock, settings })
+    }
+
+    /// Which generator this is for.
+    pub fn kind(&self) -> Kind {
+        match self.settings {
+            Settings::Snowflake(_) => Kind::Snowflake,
+            Settings::Segments(_) => Kind::Segments,
+            Settings::Orders(_) => Kind::OrderNumbers,
+            Settings::Hlc(_) => Kind::Hlc,
+        }
+    }
+
+    /// A Snowflake's layout.
+    pub fn layout(&self) -> Option<&Layout> {
+        match &self.settings {
+            Settings::Snowflake(snowflake) => Some(&snowflake.layout),
+            _ => None,
+        }
+    }
+
+    /// An order number generator's format.
+    pub fn format(&self) -> Option<&OrderFormat> {
+        match &self.settings {
+            Settings::Orders(orders) => Some(&orders.format),
+            _ => None,
+        }
+    }
+
+    /// Makes an HLC go on above `stamp`, as the option `last` does.
+    pub fn resume_after(&mut self, stamp: u64) {
+        if let Settings::Hlc(hlc) = &mut self.settings {
+            hlc.last = hlc.last.max(Some(stamp));
+        }
+    }
+
+    /// A Snowflake's worker number, if it was given as one number.
+    pub fn fixed_worker(&self) -> Option<CursorId> {
+        let Settings::Snowflake(snowflake) = &self.settings else { return None };
+        Some(CursorId { worker: snowflake.fixed_worker()?, shape: snowflake.layout.shape() })
+    }
+}
+
+impl StoreLocation {
+    /// Anything that might have been meant for a server is kept from becoming a file name, since
+    /// each machine would then quietly count by itself.
+    fn parse(text: &str) -> Result<Self> {
+        let text = text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+        // One letter before a colon is a Windows drive.
+        let prefix = text.split_once(':').map(|(prefix, _)| prefix);
+        let scheme = prefix.filter(|prefix| prefix.len() != 1 && !prefix.contains(['/', '\\']));
+        let refusal = match scheme {
+            _ if text == "memory:" => return Ok(Self::Memory),
+            _ if text.is_empty() || text.contains('\0') => "store is not a path or a URL",
+            _ if text.starts_with(['"', '\'']) => "store starts with a quotation mark; remove it",
+            _ if text == "memory" => "for a store in memory, write store=\"memory:\"",
+            Some("" | "memory") => "for a store in memory, write store=\"memory:\"",
+            Some("sqlite" | "sqlite3" | "file") => "for a SQLite store, give the file's path alone",
+            Some(_) => return Ok(Self::Url(text.into())),
+            None if text.contains("://")
+                || text.split(['/', '\\']).next().is_some_and(|first| first.contains('=')) =>
+            {
+                "store looks like a connection string; give a URL, or start a path with ./"
+            }
+            None => return Ok(Self::File(text.into())),
+        };
+        Err(err!(InvalidConfig, "{refusal}"))
+    }
+}
+
+impl Mode {
+    /// `store`, `worker`, `exclusive` or `local`.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Store => "store",
+            Self::Worker => "worker",
+            Self::Exclusive => "exclusive",
+            Self::Local => "local",
+        }
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Snowflake => "Snowflake",
+            Self::Segments => "Segments",
+            Self::OrderNumbers => "OrderNumbers",
+            Self::Hlc => "Hlc",
+        })
+    }
+}
+
+impl fmt::Display for Config {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}(name='{}', mode='{}'", self.kind(), self.name, self.mode.as_str())?;
+        if let Some(CursorId { worker, .. }) = self.fixed_worker() {
+            write!(f, ", worker={worker}")?;
+        }
+        match &self.store {
+            Some(StoreLocation::Memory) => f.write_str(", store='memory:'")?,
+            Some(StoreLocation::File(path)) => write!(f, ", store='{path}'")?,
+            _ => {}
+        }
+        f.write_str(")")
+    }
+}

@@ -1,0 +1,290 @@
+//! The state machine that drivers run.
+
+use alloc::{boxed::Box, format, string::String, vec::Vec};
+
+use crate::{
+    Call, Config, Error, Failure, Health, Kind, MemoryStore, Now, OpenCursor, Poll, Reservation,
+    Result, Run, Stats, Status, StoreLocation,
+    call::{MAX_READING_MS, Timer},
+    config::Settings,
+    err,
+    hlc::Hlc,
+    issuer::{Issuer, Progress, Turn},
+    order::numbers::Numbers,
+    refill::{Refill, no_answer},
+    segments::Segments,
+    snowflake::Snowflake,
+    store::fingerprint,
+};
+
+/// The version of the store keys and of what their marks count. It is part of every fingerprint.
+const KEY_FORMAT: u32 = 1;
+/// No wait is longer, so that interrupts, deadlines and a corrected clock are noticed soon.
+const MAX_WAIT_MS: u64 = 50;
+/// The most values in one loan.
+pub const MAX_LOAN: u64 = 1 << 20;
+
+/// A generator of any [`Kind`], as a state machine.
+///
+/// A driver serves a call by repeating [`take`](Self::take). After each `take`, `answer` and
+/// `health` it sends what [`poll_request`](Self::poll_request) gives, until that gives no more.
+pub struct Generator {
+    config: Config,
+    issuer: Box<dyn Issuer>,
+    refill: Refill,
+    memory: Option<MemoryStore>,
+    stats: Stats,
+    /// Changes whenever grants are forgotten, so that no call returns values from before.
+    life: u64,
+}
+
+/// What the driver does after a [`Generator::take`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    /// Read the results from the call.
+    Done,
+    /// Take again after this long (50 at most), or as soon as a reservation is answered.
+    Wait {
+        /// Milliseconds.
+        ms: u64,
+    },
+    /// Ask the worker callback if there is one, call [`Generator::bind`], and take again.
+    NeedWorker,
+}
+
+impl Generator {
+    /// A generator that has done nothing yet. `seed` is random, and new in every process.
+    pub fn new(config: Config, seed: u64) -> Self {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let name = &config.name;
+        let (issuer, key, settings): (Box<dyn Issuer>, _, _) = match config.settings.clone() {
+            Settings::Snowflake(settings) => {
+                let layout = format!("{}", settings.layout);
+                let issuer = Snowflake::new(settings, config.mode, random.fork());
+                (Box::new(issuer), format!("settings/{name}/snowflake"), layout)
+            }
+            Settings::Segments(settings) => (
+                Box::new(Segments::new(settings)),
+                format!("settings/{name}/segment"),
+                String::new(),
+            ),
+            Settings::Orders(settings) => {
+                let key = format!("settings/{name}/order/{}", settings.format.printed_len());
+                let template = settings.format.template().into();
+                (Box::new(Numbers::new(settings)), key, template)
+            }
+            Settings::Hlc(settings) => {
+                let issuer = Hlc::new(settings, config.store.is_some(), random.u64(..));
+                (Box::new(issuer), format!("settings/{name}/hlc"), String::new())
+            }
+        };
+        let count = fingerprint(format_args!("{KEY_FORMAT} {settings}"));
+        let settings = Reservation { key, floor: 0, count, limit: count };
+        Self {
+            issuer,
+            refill: Refill::new(settings, config.timeout_ms, random.fork()),
+            memory: (config.store == Some(StoreLocation::Memory)).then(MemoryStore::default),
+            stats: Stats::default(),
+            life: random.u64(..),
+            config,
+        }
+    }
+
+    /// The options that it was made with.
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// Moves a call on. After an error the call is over, and its values are lost.
+    pub fn take(&mut self, call: &mut Call, now: Now) -> Result<Step> {
+        let step = self.advance(call, now);
+        match step {
+            Ok(Step::Done) if !call.warm => self.stats.issued += call.count() as u64,
+            Ok(Step::Wait { .. }) if !call.waited => {
+                call.waited = true;
+                self.stats.waits += 1;
+            }
+            Err(_) => self.stats.failures += 1,
+            Ok(_) => {}
+        }
+        step
+    }
+
+    fn advance(&mut self, call: &mut Call, now: Now) -> Result<Step> {
+        call.suits(self.config.kind())?;
+        self.check_reading(now)?;
+        let timer = call.timer.get_or_insert(Timer {
+            started_ms: now.mono_ms,
+            deadline_ms: now.mono_ms + self.config.timeout_ms,
+            reading: now,
+        });
+        if timer.reading.wall_ms != now.wall_ms {
+            timer.reading = now;
+        }
+        let timer = *timer;
+        if self.config.store.is_some() {
+            self.refill.last_call_ms = Some(now.mono_ms);
+            self.refill.expire(now.mono_ms, &mut self.stats);
+        }
+        loop {
+            if let Some(error) = &self.refill.stopped {
+                return Err(error.clone());
+            }
+            if call.life != self.life {
+                call.life = self.life;
+                call.restart();
+            }
+            if call.remaining == 0 {
+                return Ok(Step::Done);
+            }
+            let (config, stats) = (&self.config, &mut self.stats);
+            let mut turn = Turn { now, timer, config, stats, drop_reserved: false };
+            let progress = self.issuer.take(call, &mut turn)?;
+            if turn.drop_reserved {
+                self.drop_reserved();
+                continue;
+            }
+            let served = self.serve_from_memory(now.mono_ms);
+            let ms = match progress {
+                Progress::Dry | Progress::Sleep(_) if served => continue,
+                Progress::NeedWorker => return Ok(Step::NeedWorker),
+                Progress::Sleep(ms) => ms,
+                Progress::Done if self.refill.verified || self.config.store.is_none() => {
+                    return Ok(Step::Done);
+                }
+                Progress::Done | Progress::Dry => self.wait_for_store(call, timer, now.mono_ms)?,
+            };
+            let left_ms = timer.deadline_ms.saturating_sub(now.mono_ms);
+            return Ok(Step::Wait { ms: ms.min(left_ms).clamp(1, MAX_WAIT_MS) });
+        }
+    }
+
+    fn check_reading(&self, now: Now) -> Result<()> {
+        if (0..=MAX_READING_MS).contains(&now.wall_ms) || self.config.kind() == Kind::Segments {
+            return Ok(());
+        }
+        Err(err!(TimeOutOfRange, "the clock reads {}, which is not a Unix time in ms", now.wall_ms))
+    }
+
+    fn wait_for_store(&mut self, call: &mut Call, timer: Timer, mono_ms: u64) -> Result<u64> {
+        let failures = self.stats.reservation_failures;
+        let failures_before = *call.failures_before.get_or_insert_with(|| {
+            self.refill.retry_now();
+            failures
+        });
+        match &self.refill.failure {
+            Some(Failure::Lasting(error)) if failures > failures_before => Err(error.clone()),
+            // Callers that cannot be woken poll, less often the longer they have waited.
+            _ if mono_ms < timer.deadline_ms => Ok(mono_ms.saturating_sub(timer.started_ms) / 8),
+            Some(failure) => Err(failure.error().clone()),
+            None => Err(no_answer(self.config.timeout_ms)),
+        }
+    }
+
+    fn serve_from_memory(&mut self, mono_ms: u64) -> bool {
+        let Some(memory) = &mut self.memory else { return false };
+        let (issuer, mut served) = (&mut *self.issuer, false);
+        while let Poll::Send(request) = self.refill.poll(issuer, &self.config.name, mono_ms) {
+            let old = memory.reserve(&request.reservation);
+            self.refill.answer(issuer, request.ticket, Ok(old.into()), mono_ms, &mut self.stats);
+            served = true;
+        }
+        served
+    }
+
+    /// The next reservation to send, if one is due.
+    pub fn poll_request(&mut self, mono_ms: u64) -> Poll {
+        if self.memory.is_some() {
+            return Poll::Idle;
+        }
+        self.refill.expire(mono_ms, &mut self.stats);
+        self.refill.poll(&mut *self.issuer, &self.config.name, mono_ms)
+    }
+
+    /// Hands over what `reserve` returned. A ticket that has been closed is ignored.
+    pub fn answer(&mut self, ticket: u64, old_mark: Result<i128, Failure>, mono_ms: u64) {
+        self.refill.answer(&mut *self.issuer, ticket, old_mark, mono_ms, &mut self.stats);
+    }
+
+    /// Answers [`Step::NeedWorker`] with the callback's result, or `None` if there is no callback.
+    /// `open` is called unless there is a store. Fails with `callback_failed`, or as `open` does.
+    pub fn bind(&mut self, worker: Option<i128>, open: OpenCursor<'_>) -> Result<()> {
+        self.issuer.bind(worker, open)
+    }
+
+    /// Values that a driver may hand out by itself, in order, right after a call that is done.
+    ///
+    /// The loan ends when the system clock moves on (segments: never), and before any other use of
+    /// this generator, which begins with [`settle`](Self::settle).
+    pub fn lend(&self) -> Option<Run> {
+        if self.config.host_clock || self.refill.stopped.is_some() {
+            return None;
+        }
+        let run = self.issuer.lend().filter(|run| run.count > 0)?;
+        Some(Run { count: run.count.min(MAX_LOAN), ..run })
+    }
+
+    /// Ends a loan, of which the first `used` values were handed out.
+    pub fn settle(&mut self, used: u64) {
+        if used > 0 {
+            self.issuer.settle(used);
+            self.stats.issued += used;
+        }
+    }
+
+    /// Forgets every grant and open ticket, as is needed after a snapshot of memory is restored.
+    pub fn drop_reserved(&mut self) {
+        self.issuer.forget();
+        self.refill.forget();
+        self.life = self.life.wrapping_add(1);
+    }
+
+    /// Makes every call fail with `error` from now on.
+    pub fn stop(&mut self, error: Error) {
+        self.drop_reserved();
+        self.refill.stopped = Some(error);
+    }
+
+    /// Makes every call fail with `closed` from now on.
+    pub fn close(&mut self) {
+        self.stop(err!(Closed, "this {} is closed; make a new one", self.config.kind()));
+    }
+
+    /// The error that every call fails with, if the generator is closed or has stopped.
+    pub fn stopped(&self) -> Option<&Error> {
+        self.refill.stopped.as_ref()
+    }
+
+    /// The counters.
+    pub fn stats(&self) -> Stats {
+        Stats { stock: self.issuer.stock(), ..self.stats }
+    }
+
+    /// The state at `wall_ms`, which is the clock's reading or its failure.
+    ///
+    /// It keeps the retries of a failing store going, so that a generator which a probe has taken
+    /// out of service still recovers.
+    pub fn health(&mut self, wall_ms: Result<i64>, mono_ms: u64) -> Health {
+        let mut health = Health {
+            status: Status::Ok,
+            reasons: Vec::new(),
+            mode: self.config.mode,
+            workers: Vec::new(),
+            runway_ms: None,
+        };
+        self.refill.expire(mono_ms, &mut self.stats);
+        let now = wall_ms.map(|wall_ms| Now { wall_ms, mono_ms });
+        match (&self.refill.stopped, &now.and_then(|now| self.check_reading(now).map(|()| now))) {
+            (Some(error), _) | (_, Err(error)) => health.down(error),
+            (None, Ok(now)) => self.issuer.report(*now, &mut health),
+        }
+        if let (None, Some(failure)) = (&self.refill.stopped, &self.refill.failure) {
+            self.refill.last_call_ms = Some(mono_ms);
+            let dry = self.issuer.stock() == 0 || health.runway_ms == Some(0);
+            let (status, error) =
+                (if dry { Status::Down } else { Status::Degraded }, failure.error());
+            health.add(status, format_args!("{}: {error}", error.code()));
+        }
+        health
+    }
+}

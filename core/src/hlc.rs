@@ -1,0 +1,207 @@
+//! A hybrid logical clock: Unix milliseconds times 65,536, plus a counter.
+//!
+//! Stamps from one clock rise strictly, and rise above every stamp that it was updated with. Two
+//! nodes may issue the same integer; the text form adds the node. Across restarts stamps rise only
+//! with a store or `last`. One node's fast clock drags the others along, up to `max_drift_ms`.
+
+use alloc::{format, string::String, vec::Vec};
+use core::{fmt::Write, ops::Range};
+
+use crate::{
+    Call, Health, Iso, MAX_MARK, Now, Options, Reservation, Result, Run, Status, err,
+    issuer::{Answer, Ask, Issuer, Need, Progress, Turn},
+    options::DAY_MS,
+    refill::Flight,
+    snowflake::BURST,
+};
+
+pub(crate) const COUNTER_BITS: u32 = 16;
+const AHEAD_MS: u64 = 1000;
+/// The first grant when the mark is already a second ahead. It is all that a restart adds.
+const FIRST_BLOCK: u64 = 16;
+/// Stamps end in the year 6429, with room for a grant below the sign bit.
+const END: u64 = MAX_MARK - (DAY_MS << COUNTER_BITS);
+
+#[derive(Clone)]
+pub(crate) struct Settings {
+    node: Option<String>,
+    pub last: Option<u64>,
+    max_drift_ms: u64,
+}
+
+impl Settings {
+    pub fn new(options: &mut Options) -> Result<Self> {
+        let last = match options.take("last") {
+            Some(crate::Value::Text(text)) => Some(crate::Stamp::parse(&text)?.value),
+            Some(value) => {
+                options.set("last", value);
+                options.int("last", 0..=END)?
+            }
+            None => None,
+        };
+        Ok(Self {
+            node: options.name("node")?,
+            last,
+            max_drift_ms: options.int("max_drift_ms", 0..=END >> COUNTER_BITS)?.unwrap_or(60_000),
+        })
+    }
+}
+
+pub(crate) struct Hlc {
+    settings: Settings,
+    node: String,
+    /// No stamp below this may be issued.
+    next: u64,
+    granted: Range<u64>,
+    stored: bool,
+    known: u64,
+    /// Whether a caller is dry, and the stamp that it waits to issue.
+    need: (Need, u64),
+    issued: u64,
+    first_ms: Option<u64>,
+    wall_ms: u64,
+    in_ms: u64,
+}
+
+impl Hlc {
+    pub fn new(settings: Settings, stored: bool, random: u64) -> Self {
+        Self {
+            node: settings.node.clone().unwrap_or_else(|| format!("{random:016x}")),
+            next: settings.last.map_or(0, |last| last + 1),
+            granted: 0..if stored { 0 } else { END },
+            settings,
+            stored,
+            known: 0,
+            need: Default::default(),
+            issued: 0,
+            first_ms: None,
+            wall_ms: 0,
+            in_ms: 0,
+        }
+    }
+
+    /// Where a grant that starts at `start` should end.
+    ///
+    /// That is a second ahead of the clock. When stamps are further ahead already, the margin is
+    /// no more than this clock's age, so a loop of restarts gains nothing on the physical clock.
+    fn aim(&self, start: u64) -> u64 {
+        let age_ms = self.wall_ms.saturating_sub(self.first_ms.unwrap_or(self.wall_ms));
+        let margin = (age_ms << COUNTER_BITS).max(self.issued).max(FIRST_BLOCK);
+        let ahead = start + margin.min(AHEAD_MS << COUNTER_BITS);
+        ahead.max((self.wall_ms + AHEAD_MS) << COUNTER_BITS)
+    }
+
+    fn drift_ms(stamp: u64, wall_ms: u64) -> u64 {
+        (stamp >> COUNTER_BITS).saturating_sub(wall_ms)
+    }
+}
+
+impl Issuer for Hlc {
+    fn take(&mut self, call: &mut Call, turn: &mut Turn<'_>) -> Result<Progress> {
+        let wall_ms = turn.now.wall_ms as u64;
+        let (drift_ms, max_drift_ms) =
+            (Self::drift_ms(call.remote.unwrap_or(0), wall_ms), self.settings.max_drift_ms);
+        if drift_ms > max_drift_ms {
+            return Err(err!(
+                DriftExceeded,
+                "the stamp is {drift_ms} ms ahead of this clock ({}), and max_drift_ms is \
+                 {max_drift_ms}; correct the clock that is wrong",
+                Iso(turn.now.wall_ms)
+            ));
+        }
+        let stamp = (wall_ms.saturating_mul(1 << COUNTER_BITS))
+            .max(call.remote.map_or(0, |remote| remote.saturating_add(1)))
+            .max(self.next)
+            .max(self.granted.start);
+        if stamp.max(self.known) >= END {
+            let end = Iso((END >> COUNTER_BITS) as i64);
+            return Err(err!(TimeOutOfRange, "stamps end at {end}; the clock must give Unix ms"));
+        }
+        if wall_ms != self.wall_ms {
+            (self.wall_ms, self.in_ms) = (wall_ms, 0);
+        }
+        self.first_ms.get_or_insert(wall_ms);
+        if stamp >= self.granted.end {
+            self.need.1 = self.need.1.max(stamp);
+            return Ok(self.need.0.state(1, turn.now.mono_ms));
+        }
+        if !call.warm {
+            self.next = stamp;
+            self.settle(1);
+            call.push(Run { first: stamp, count: 1, step: 1 });
+        }
+        if call.wants_text {
+            let stamp = crate::Stamp { value: stamp, node: Some(&self.node) };
+            write!(call.text, "{stamp}").expect("a string takes any text");
+        }
+        Ok(Progress::Done)
+    }
+
+    fn ask(&mut self, name: &str, flights: &[Flight], mono_ms: u64) -> Option<Ask> {
+        let dry = self.need.0.count(mono_ms) > 0;
+        let head = self.next.max(self.granted.start).max(if dry { self.need.1 } else { 0 });
+        let low = self.granted.end.saturating_sub(head) * 2 < self.aim(head) - head;
+        let floor = head.max(self.known);
+        if !flights.is_empty() || !(dry || low && self.issued > 0) || floor >= END {
+            return None;
+        }
+        // A tight limit turns an unknown, higher mark into a refusal instead of pushing it on.
+        let limit = if dry { self.aim(floor) } else { self.aim(head).max(floor + FIRST_BLOCK) };
+        let key = match &self.settings.node {
+            Some(node) => format!("hlc/{name}/{node}"),
+            None => format!("hlc/{name}"),
+        };
+        let reservation = Reservation { key, floor, count: limit - floor, limit };
+        Some(Ask { reservation, known: self.known, tag: Vec::new() })
+    }
+
+    fn answer(&mut self, answer: Answer<'_>) {
+        self.known = answer.mark;
+        if let Some(grant) = answer.grant {
+            let joins = grant.start == self.granted.end;
+            self.granted = if joins { self.granted.start } else { grant.start }..grant.end;
+            self.need = Default::default();
+        }
+    }
+
+    fn lend(&self) -> Option<Run> {
+        // Every stamp of a loan is one that `update` would accept.
+        let acceptable =
+            (self.wall_ms + self.settings.max_drift_ms + 1).saturating_mul(1 << COUNTER_BITS);
+        let count = self.granted.end.min(acceptable).saturating_sub(self.next);
+        let lendable = self.in_ms > BURST && self.next >= self.granted.start;
+        lendable.then_some(Run { first: self.next, count, step: 1 })
+    }
+
+    fn settle(&mut self, used: u64) {
+        self.next += used;
+        self.issued += used;
+        self.in_ms += used;
+    }
+
+    fn forget(&mut self) {
+        if self.stored {
+            (self.granted, self.issued) = (0..0, 0);
+        }
+    }
+
+    fn report(&self, now: Now, health: &mut Health) {
+        let wall_ms = now.wall_ms as u64;
+        let lead_ms = Self::drift_ms(self.next.saturating_sub(1), wall_ms);
+        if lead_ms > self.settings.max_drift_ms {
+            let reason = format_args!(
+                "stamps are {lead_ms} ms ahead of the clock, so other nodes will refuse them"
+            );
+            health.add(Status::Degraded, reason);
+        }
+        health.runway_ms = self.stored.then(|| Self::drift_ms(self.granted.end + 0xffff, wall_ms));
+    }
+
+    fn stock(&self) -> u64 {
+        if self.stored {
+            self.granted.end.saturating_sub(self.next.max(self.granted.start))
+        } else {
+            0
+        }
+    }
+}

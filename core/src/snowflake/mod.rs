@@ -1,0 +1,325 @@
+//! Snowflake IDs: a tick of time, a worker number and a sequence.
+//!
+//! An ID is issued only from ticks that a store granted for its worker number, or from positions
+//! taken off that number's cursor. The clock only chooses among those, so a wrong clock can stop a
+//! generator or misdate its IDs, but cannot make it repeat. IDs rise strictly until grants are
+//! forgotten; where the worker stands above time, only while the number stays.
+
+mod claims;
+mod cursor;
+mod reading;
+mod settings;
+mod spans;
+
+use alloc::boxed::Box;
+
+use claims::Claims;
+pub use cursor::{Cursor, CursorId};
+use reading::Verdict;
+pub(crate) use settings::Settings;
+use settings::Worker;
+use spans::{Obstacle, Span};
+
+use crate::{
+    Call, Error, Health, Iso, Mode, Now, OpenCursor, Result, Run, Status, err,
+    issuer::{Answer, Ask, Issuer, Progress, Turn},
+    refill::Flight,
+};
+
+/// With more values than this in one tick, a reading of the system clock may be reused.
+pub(crate) const BURST: u64 = 8;
+const YEAR_MS: i64 = 365 * 86_400_000;
+
+pub(crate) struct Snowflake {
+    settings: Settings,
+    source: Source,
+    /// Whether the worker number or pool is known, and the cursor open.
+    bound: bool,
+    /// `above` rules out the ticks before this.
+    first_tick: u64,
+    highest_ms: i64,
+    latest_ms: i64,
+    /// The tick of the highest reading, and how many IDs were issued during it.
+    clock_tick: u64,
+    in_tick: u64,
+    span: Option<Span>,
+}
+
+enum Source {
+    Store(Claims),
+    Cursor(Option<(u64, Box<dyn Cursor>)>),
+}
+
+impl Snowflake {
+    pub fn new(settings: Settings, mode: Mode, random: fastrand::Rng) -> Self {
+        let pool = match &settings.worker {
+            Worker::Among(pool) => pool.clone(),
+            Worker::Any | Worker::Callback => 0..settings.layout.workers(),
+        };
+        Self {
+            bound: mode == Mode::Store && settings.worker != Worker::Callback,
+            first_tick: settings.first_tick(pool.start),
+            source: match mode {
+                Mode::Store => Source::Store(Claims::new(pool, random)),
+                _ => Source::Cursor(None),
+            },
+            settings,
+            highest_ms: 0,
+            latest_ms: 0,
+            clock_tick: 0,
+            in_tick: 0,
+            span: None,
+        }
+    }
+
+    /// Waits until `tick` is within the lead.
+    fn await_tick(&self, tick: u64, turn: &Turn<'_>) -> Result<Progress> {
+        let (layout, wall_ms) = (&self.settings.layout, turn.now.wall_ms);
+        let until_ms = layout.start_of(tick) - self.settings.max_lead_ms;
+        // A full tick is over in a moment. Anything longer is waited for only if that can succeed.
+        let hopeless = tick >= layout.end_tick()
+            || (tick > self.lead_end() && until_ms - wall_ms > turn.left_ms() as i64);
+        match (&self.source, self.settings.above) {
+            _ if !hopeless => reading::sleep(turn, until_ms, self.highest_ms),
+            (_, Some(above)) if self.span.is_none() && tick <= self.first_tick => Err(err!(
+                TimeOutOfRange,
+                "IDs of this layout do not rise above {above} before {}; use the layout and epoch \
+                 that issued that ID",
+                Iso(layout.start_of(tick))
+            )),
+            (Source::Cursor(Some((worker, cursor))), _) if tick != self.lead_end() => Err(err!(
+                ClockMovedBack,
+                "the clock reads {}, but the cursor of worker {worker} in {} is at {}; correct the \
+                 clock, wait, or use another number",
+                Iso(wall_ms),
+                cursor.place(),
+                Iso(layout.start_of(tick))
+            )),
+            _ if tick >= layout.end_tick() => Err(reading::layout_ended(&self.settings, wall_ms)),
+            _ => reading::sleep(turn, until_ms, self.highest_ms),
+        }
+    }
+
+    /// Waits for a grant, or for a number to come free.
+    fn await_grant(&mut self, call: &Call, turn: &Turn<'_>) -> Result<Progress> {
+        let at = self.position();
+        let Source::Store(claims) = &mut self.source else { return Ok(Progress::NeedWorker) };
+        let progress = claims.need.state(call.remaining, turn.now.mono_ms);
+        let free_ms = claims.taken_until(at).map(|tick| self.settings.layout.start_of(tick));
+        match free_ms.map(|free_ms| (free_ms - turn.now.wall_ms).max(1) as u64) {
+            _ if claims.held().next().is_some() => Ok(progress),
+            Some(wait_ms) if wait_ms <= turn.left_ms() => Ok(Progress::Sleep(wait_ms)),
+            Some(_) => Err(all_taken(claims, free_ms)),
+            None => Ok(progress),
+        }
+    }
+
+    /// Whether a call to `warm` has nothing left to wait for.
+    fn is_warm(&self, turn: &Turn<'_>) -> bool {
+        let (at, Source::Store(claims)) = (self.position(), &self.source) else { return true };
+        let lanes = claims.grants.len();
+        let settled = claims.taken_until(at).is_some() || turn.left_ms() == 0;
+        lanes >= self.settings.lanes || (lanes > 0 && settled)
+    }
+}
+
+fn all_taken(claims: &Claims, free_ms: Option<i64>) -> Error {
+    let (start, last, free) = (claims.pool.start, claims.pool.end - 1, Iso(free_ms.unwrap_or(0)));
+    if start == last {
+        err!(
+            WorkerInUse,
+            "worker {start} is taken until {free} at least; stop its holder, or let the store \
+             choose the number"
+        )
+    } else {
+        err!(
+            WorkersExhausted,
+            "workers {start} to {last} are all taken until {free} at least; run fewer generators, \
+             widen the pool or lower reserve_ahead_ms"
+        )
+    }
+}
+
+impl Issuer for Snowflake {
+    fn take(&mut self, call: &mut Call, turn: &mut Turn<'_>) -> Result<Progress> {
+        let Now { wall_ms, mono_ms } = turn.now;
+        if !self.bound {
+            return Ok(Progress::NeedWorker);
+        }
+        turn.stats.clock_steps_back += u64::from(wall_ms < self.latest_ms);
+        self.latest_ms = wall_ms;
+        match reading::judge(&self.settings, wall_ms, self.highest_ms)? {
+            Verdict::Proceed => self.highest_ms = self.highest_ms.max(wall_ms),
+            Verdict::SleepUntil(until_ms) => {
+                return reading::sleep(turn, until_ms, self.highest_ms);
+            }
+            Verdict::Spare => {
+                turn.drop_reserved = true;
+                return Ok(Progress::Dry);
+            }
+        }
+        let clock_tick = self.settings.layout.tick_at(self.highest_ms);
+        if clock_tick != self.clock_tick {
+            (self.clock_tick, self.in_tick) = (clock_tick, 0);
+        }
+        if let Source::Store(claims) = &mut self.source {
+            claims.grants.retain(|grant| grant.ticks.end > clock_tick);
+        }
+        if self.first_tick >= self.lead_end() && self.span.is_none() {
+            return self.await_tick(self.first_tick, turn);
+        }
+        if call.warm {
+            return if self.is_warm(turn) {
+                Ok(Progress::Done)
+            } else {
+                self.await_grant(call, turn)
+            };
+        }
+        while call.remaining > 0 {
+            let Some(span) = self.span.filter(|s| s.tick >= clock_tick && s.next < s.end) else {
+                // In a burst, take enough off a cursor to lend, yet leave most of the tick to others.
+                let lendable = self.in_tick >= BURST && !turn.config.host_clock;
+                let share = self.in_tick.min(self.settings.layout.ids_per_tick() / 8);
+                match self.open(call.remaining + if lendable { share } else { 0 }, mono_ms) {
+                    Ok(span) => {
+                        let begun =
+                            self.span.replace(span).is_none_or(|last| last.tick < span.tick);
+                        turn.stats.carries += u64::from(begun && span.tick > clock_tick);
+                        continue;
+                    }
+                    Err(Obstacle::Ahead(tick)) => return self.await_tick(tick, turn),
+                    Err(Obstacle::Dry) => return self.await_grant(call, turn),
+                    Err(Obstacle::Failed(error)) => return Err(error),
+                }
+            };
+            let run = self.run(&span);
+            let count = run.count.min(call.remaining);
+            call.push(Run { count, ..run });
+            self.settle(count);
+        }
+        if let Source::Store(claims) = &mut self.source {
+            claims.need = Default::default();
+        }
+        Ok(Progress::Done)
+    }
+
+    fn ask(&mut self, name: &str, flights: &[Flight], mono_ms: u64) -> Option<Ask> {
+        let at = self.position();
+        match &mut self.source {
+            Source::Store(claims) => claims.ask(&self.settings, at, name, flights, mono_ms),
+            Source::Cursor(_) => None,
+        }
+    }
+
+    fn answer(&mut self, answer: Answer<'_>) {
+        if let Source::Store(claims) = &mut self.source {
+            claims.answer(&self.settings, answer);
+        }
+    }
+
+    fn lend(&self) -> Option<Run> {
+        let span = self.span.filter(|span| self.in_tick > BURST && span.tick >= self.clock_tick)?;
+        Some(self.run(&span))
+    }
+
+    fn settle(&mut self, used: u64) {
+        self.in_tick += used;
+        if let Some(span) = &mut self.span {
+            span.next += used;
+        }
+        if let Source::Store(claims) = &mut self.source {
+            claims.note_issue(self.highest_ms);
+        }
+    }
+
+    fn bind(&mut self, given: Option<i128>, open: OpenCursor<'_>) -> Result<()> {
+        if self.bound {
+            return Ok(());
+        }
+        let workers = self.settings.layout.workers();
+        let given = given.and_then(|given| u64::try_from(given).ok()).filter(|&n| n < workers);
+        let worker = self.settings.fixed_worker().or(given).ok_or_else(|| {
+            err!(
+                CallbackFailed,
+                "the worker callback must return a whole number from 0 to {}",
+                workers - 1
+            )
+        })?;
+        match &mut self.source {
+            Source::Store(claims) => claims.pool = worker..worker + 1,
+            Source::Cursor(cursor) => {
+                *cursor =
+                    Some((worker, open(CursorId { shape: self.settings.layout.shape(), worker })?));
+            }
+        }
+        (self.first_tick, self.bound) = (self.settings.first_tick(worker), true);
+        Ok(())
+    }
+
+    fn forget(&mut self) {
+        (self.span, self.highest_ms, self.clock_tick, self.in_tick) = (None, 0, 0, 0);
+        match &mut self.source {
+            Source::Store(claims) => {
+                claims.forget();
+                self.bound = self.settings.worker != Worker::Callback;
+            }
+            Source::Cursor(cursor) => (*cursor, self.bound) = (None, false),
+        }
+    }
+
+    fn report(&self, now: Now, health: &mut Health) {
+        let (layout, wall_ms) = (&self.settings.layout, now.wall_ms);
+        match reading::judge(&self.settings, wall_ms, self.highest_ms) {
+            Err(error) => health.down(&error),
+            Ok(_) if wall_ms < self.highest_ms => {
+                let back_ms = self.highest_ms - wall_ms;
+                health.add(
+                    Status::Degraded,
+                    format_args!("the clock is {back_ms} ms behind its highest reading"),
+                );
+            }
+            Ok(_) => {}
+        }
+        if (0..=YEAR_MS).contains(&(layout.end_ms() - 1 - wall_ms)) {
+            let end = Iso(layout.end_ms());
+            health.add(Status::Degraded, format_args!("the layout ends within a year, at {end}"));
+        }
+        match &self.source {
+            Source::Cursor(cursor) => {
+                health
+                    .workers
+                    .extend(cursor.as_ref().map(|open| open.0).or(self.settings.fixed_worker()));
+            }
+            Source::Store(claims) => {
+                let now_ms = wall_ms.max(self.highest_ms);
+                let left_ms = |tick| (layout.start_of(tick) - now_ms).max(0) as u64;
+                for grant in claims.grants.iter().filter(|grant| left_ms(grant.ticks.end) > 0) {
+                    if let Err(index) = health.workers.binary_search(&grant.worker) {
+                        health.workers.insert(index, grant.worker);
+                    }
+                }
+                health.runway_ms =
+                    Some(claims.grants.iter().map(|g| left_ms(g.ticks.end)).max().unwrap_or(0));
+                let taken = claims.taken_until(self.position()).filter(|&tick| left_ms(tick) > 0);
+                if let Some(tick) = taken {
+                    let error = all_taken(claims, Some(layout.start_of(tick)));
+                    let status =
+                        if health.workers.is_empty() { Status::Down } else { Status::Degraded };
+                    health.add(status, format_args!("{}: {error}", error.code()));
+                }
+            }
+        }
+    }
+
+    fn stock(&self) -> u64 {
+        let Source::Store(claims) = &self.source else { return 0 };
+        let fresh = self.position().fresh;
+        let ticks =
+            claims.grants.iter().map(|g| g.ticks.end.saturating_sub(g.ticks.start.max(fresh)));
+        let in_span = self.span.map_or(0, |span| span.end - span.next);
+        ticks
+            .sum::<u64>()
+            .saturating_mul(self.settings.layout.ids_per_tick())
+            .saturating_add(in_span)
+    }
+}

@@ -1,0 +1,160 @@
+//! Options, calls and results as plain text, for the two JavaScript engines.
+//!
+//! Their boundaries round or wrap large integers, so numbers cross in decimal. The other end is
+//! `bindings-node/src/engine.ts`.
+
+use alloc::{
+    format,
+    string::{String, ToString},
+    vec,
+    vec::Vec,
+};
+
+use crate::{
+    Call, Config, Error, Failure, Health, Kind, Options, Poll, Result, Stamp, Stats, Value, err,
+};
+
+/// What a call is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Want {
+    /// One ID or stamp.
+    Value,
+    /// A batch of IDs.
+    Values,
+    /// Order numbers, end to end.
+    Numbers,
+    /// A stamp as text.
+    StampText,
+    /// A stamp above a remote one.
+    Update,
+    /// Nothing.
+    Warm,
+}
+
+impl Want {
+    /// By position in the declaration.
+    pub fn from_index(index: u32) -> Self {
+        let all = [Self::Value, Self::Values, Self::Numbers, Self::StampText, Self::Update];
+        all.get(index as usize).copied().unwrap_or(Self::Warm)
+    }
+}
+
+/// The calls that are waiting, each under a token that the host chose.
+#[derive(Default)]
+pub struct Waiting(Vec<Option<Call>>);
+
+impl Waiting {
+    /// Takes out the call that waits under `token`.
+    pub fn remove(&mut self, token: u32) -> Option<Call> {
+        self.0.get_mut(token as usize)?.take()
+    }
+
+    /// Keeps a call. Tokens are small, and used again.
+    pub fn insert(&mut self, token: u32, call: Call) {
+        let index = token as usize;
+        self.0.resize_with(self.0.len().max(index + 1), || None);
+        self.0[index] = Some(call);
+    }
+}
+
+/// A whole number. One too large for any option or argument stays too large.
+pub fn int(text: &str) -> i128 {
+    let digits = text.bytes().filter(u8::is_ascii_digit);
+    let size =
+        digits.fold(0, |high: i128, digit| (high * 10 + i128::from(digit - b'0')).min(1 << 100));
+    if text.starts_with('-') { -size } else { size }
+}
+
+/// A generator's kind, by position in the declaration.
+pub fn kind(index: u32) -> Kind {
+    let all = [Kind::Snowflake, Kind::Segments, Kind::OrderNumbers];
+    all.get(index as usize).copied().unwrap_or(Kind::Hlc)
+}
+
+/// Options from triples of name, type and value.
+pub fn options(triples: &[String]) -> Options {
+    let mut options = Options::default();
+    for [name, kind, text] in triples.as_chunks().0 {
+        let value = match (kind.as_str(), text.split_once(' ')) {
+            ("int", _) => Value::Int(int(text)),
+            ("bool", _) => Value::Bool(text == "true"),
+            ("text", _) => Value::Text(text.clone()),
+            ("range", Some((start, end))) => Value::Range(int(start), int(end)),
+            ("host", _) => Value::Host,
+            _ => Value::Other,
+        };
+        options.set(name, value);
+    }
+    options
+}
+
+/// A new call. `argument` is the remote stamp, or each field as `name=value` and a line end.
+pub fn call(config: &Config, want: Want, count: f64, argument: &str) -> Result<Call> {
+    let count = i128::from(count as i64);
+    match want {
+        Want::Value => Ok(Call::one()),
+        Want::Values => Call::batch(count),
+        Want::Numbers => {
+            let pairs = argument
+                .split_terminator('\n')
+                .map(|line| line.rsplit_once('=').unwrap_or((line, "")));
+            let fields: Vec<_> = pairs.map(|(name, value)| (name, int(value))).collect();
+            Call::numbers(config, count, &fields)
+        }
+        Want::StampText => Ok(Call::stamp(None, true)),
+        Want::Update => Ok(Call::stamp(Some(Stamp::parse(argument)?.value), false)),
+        Want::Warm => Ok(Call::warm()),
+    }
+}
+
+/// Code, retryability, position (or `-`) and message, with a space between them.
+pub fn error(error: &Error) -> String {
+    let position = error.position().map_or_else(|| "-".into(), |position| position.to_string());
+    format!("{} {} {position} {error}", error.code(), u8::from(error.retryable()))
+}
+
+/// Ticket, key, floor, count and limit, or nothing. A retry is left to the next call.
+pub fn request(poll: Poll) -> Vec<String> {
+    let Poll::Send(request) = poll else { return Vec::new() };
+    let crate::Reservation { key, floor, count, limit } = request.reservation;
+    vec![request.ticket.to_string(), key, floor.to_string(), count.to_string(), limit.to_string()]
+}
+
+/// What a host store gave: a whole number, a message that it threw, or neither.
+pub fn answer(old_mark: Option<String>, thrown: Option<String>) -> Result<i128, Failure> {
+    match (old_mark, thrown) {
+        (Some(old_mark), _) => Ok(int(&old_mark)),
+        (_, Some(message)) => Err(Failure::thrown(err!(CallbackFailed, "{message}"))),
+        _ => Err(Failure::nonsense()),
+    }
+}
+
+/// A host clock's reading, or the message of its failure.
+pub fn reading(unix_ms: f64, thrown: Option<String>) -> Result<i64> {
+    thrown.map_or_else(
+        || crate::check_reading(unix_ms),
+        |message| Err(err!(CallbackFailed, "{message}")),
+    )
+}
+
+/// Status, mode, runway (or nothing), the workers with spaces between them, then each reason.
+pub fn health(health: Health) -> Vec<String> {
+    let workers: String = health.workers.iter().map(|worker| format!("{worker} ")).collect();
+    let runway = health.runway_ms.map_or_else(String::new, |ms| ms.to_string());
+    let mut texts =
+        vec![health.status.as_str().into(), health.mode.as_str().into(), runway, workers];
+    texts.extend(health.reasons);
+    texts
+}
+
+/// Each counter as its name, a space and its value.
+pub fn stats(stats: Stats) -> Vec<String> {
+    stats.entries().map(|(name, value)| format!("{name} {value}")).collect()
+}
+
+/// The summary for `toString`, and the layout or template.
+pub fn describe(config: &Config) -> Vec<String> {
+    let layout = config.layout().map(ToString::to_string);
+    let format = config.format().map(|format| format.template().into());
+    vec![config.to_string(), layout.or(format).unwrap_or_default()]
+}

@@ -1,0 +1,75 @@
+//! A store behind a network that loses, delays and replays.
+
+use std::collections::BTreeMap;
+
+use fastrand::Rng;
+use tickmint_core::{Failure, MemoryStore, Request, Reservation, err};
+
+/// A node's index, which of its lives is meant, and the ticket.
+pub type Address = (usize, u64, u64);
+
+enum Packet {
+    Request(Reservation),
+    Reply(Result<i128, Failure>),
+}
+
+#[derive(Default)]
+pub struct Network {
+    pub store: MemoryStore,
+    pub faulty: bool,
+    pub down: bool,
+    /// By time of arrival, then order of sending.
+    packets: BTreeMap<(u64, u64), (Address, Packet)>,
+    sent: u64,
+}
+
+impl Network {
+    pub fn request(
+        &mut self,
+        node: usize,
+        life: u64,
+        request: Request,
+        now_ms: u64,
+        random: &mut Rng,
+    ) {
+        let address = (node, life, request.ticket);
+        if self.faulty && random.u32(..8) == 0 {
+            self.send(address, Packet::Request(request.reservation.clone()), now_ms, random);
+        }
+        self.send(address, Packet::Request(request.reservation), now_ms, random);
+    }
+
+    fn send(&mut self, address: Address, packet: Packet, now_ms: u64, random: &mut Rng) {
+        let (delay_ms, packet) = match if self.faulty { random.u32(..40) } else { u32::MAX } {
+            _ if self.down => return,
+            0 => return,
+            1 => (
+                5,
+                Packet::Reply(Err(Failure::Passing(err!(StoreUnavailable, "connection reset")))),
+            ),
+            2 => (random.u64(..8000), packet),
+            3..7 => (random.u64(..300), packet),
+            _ => (random.u64(..4), packet),
+        };
+        self.sent += 1;
+        self.packets.insert((now_ms + delay_ms, self.sent), (address, packet));
+    }
+
+    /// The next reply that has arrived.
+    pub fn receive(
+        &mut self,
+        now_ms: u64,
+        random: &mut Rng,
+    ) -> Option<(Address, Result<i128, Failure>)> {
+        loop {
+            let first = self.packets.first_entry().filter(|first| first.key().0 <= now_ms)?;
+            match first.remove() {
+                (address, Packet::Reply(reply)) => return Some((address, reply)),
+                (address, Packet::Request(reservation)) => {
+                    let old = self.store.reserve(&reservation);
+                    self.send(address, Packet::Reply(Ok(old.into())), now_ms, random);
+                }
+            }
+        }
+    }
+}

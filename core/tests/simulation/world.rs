@@ -1,0 +1,182 @@
+//! The fleet, its faults, and the checks that concern it as a whole.
+
+use std::{collections::HashSet, sync::atomic::AtomicU64};
+
+use fastrand::Rng;
+use tickmint_core::{Config, Kind, Options, Poll, Value};
+
+use crate::{clock::Clock, network::Network, node::Node};
+
+const FAULTS_END_MS: u64 = 70_000;
+/// By then the furthest jump of a clock, and what was reserved from there, have passed.
+const RECOVERED_MS: u64 = FAULTS_END_MS + 40_000;
+const END_MS: u64 = RECOVERED_MS + 5000;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Subject {
+    Claimed,
+    Cursor,
+    Segments,
+    Orders,
+    Hlc,
+}
+
+pub struct World {
+    subject: Subject,
+    nodes: Vec<Node>,
+    network: Network,
+    cursor: &'static AtomicU64,
+    seen: HashSet<i64>,
+    forgetful: bool,
+    random: Rng,
+}
+
+/// Layouts with few numbers and short sequences, so that generators meet all the time.
+/// Each comes with whether it allows lanes.
+const LAYOUTS: [(&str, bool); 3] = [
+    ("time:41 worker:4 sequence:3", true),
+    ("time:39 sequence:4 worker:3 tick_ms=10", false),
+    ("time:33 zone:2 worker:2 sequence:7 tick_ms=250", true),
+];
+
+fn new_node(
+    subject: Subject,
+    index: usize,
+    (layout, has_lanes): (&str, bool),
+    random: &mut Rng,
+) -> Node {
+    let mut options = Options::default();
+    let mut choose = |name, choices: &[i128]| {
+        let choice = *random.choice(choices).unwrap();
+        options.set(name, Value::Int(choice));
+        choice
+    };
+    choose("timeout_ms", &[300, 1000, 5000]);
+    let (kind, rising, text) = match subject {
+        Subject::Claimed | Subject::Cursor => {
+            choose("max_lead_ms", &[0, 20, 1000]);
+            choose("hold_ms", &[0, 1000, 20_000]);
+            choose("wait_ms", &[0, 100, 1500]);
+            let rising = if subject == Subject::Cursor {
+                choose("worker", &[3]);
+                true
+            } else {
+                choose("reserve_ahead_ms", &[0, 2000, 15_000]);
+                choose("lanes", if has_lanes { &[1, 1, 3] } else { &[1] });
+                choose("spare_ms", &[0, 0, 3000]) == 0
+            };
+            (Kind::Snowflake, rising, Some(("layout", layout.into())))
+        }
+        Subject::Segments => {
+            choose("step", &[1, 7, 1000]);
+            choose("start", &[1, 500]);
+            (Kind::Segments, true, None)
+        }
+        Subject::Orders => {
+            (Kind::OrderNumbers, false, Some(("format", "{YYMMDDHHmm}{shop:1}{serial:6}".into())))
+        }
+        Subject::Hlc => (Kind::Hlc, true, Some(("node", format!("node-{index}")))),
+    };
+    if let Some((name, text)) = text {
+        options.set(name, Value::Text(text));
+    }
+    if subject != Subject::Cursor {
+        options.set("store", Value::Host);
+    }
+    Node::new(Config::new(kind, options, &|_| None).unwrap(), rising, random.u64(..))
+}
+
+impl World {
+    pub fn new(subject: Subject, seed: u64) -> Self {
+        let mut random = Rng::with_seed(seed);
+        let layout = random.choice(LAYOUTS).unwrap();
+        Self {
+            subject,
+            nodes: (0..5).map(|index| new_node(subject, index, layout, &mut random)).collect(),
+            network: Network::default(),
+            cursor: Box::leak(Box::default()),
+            seen: HashSet::new(),
+            forgetful: false,
+            random,
+        }
+    }
+
+    /// Breaks the one assumption, to show that the checks can fail.
+    pub fn forgetful(self) -> Self {
+        Self { forgetful: true, ..self }
+    }
+
+    /// Returns how many values were issued, or what went wrong.
+    pub fn run(mut self) -> Result<usize, String> {
+        let (mut now_ms, mut issued) = (0, 0);
+        while now_ms < END_MS {
+            let step_ms = self.random.u64(..20);
+            now_ms += step_ms;
+            self.inflict(now_ms, step_ms);
+            while let Some(((index, life, ticket), reply)) =
+                self.network.receive(now_ms, &mut self.random)
+            {
+                if self.nodes[index].life == life {
+                    self.nodes[index].generator.answer(ticket, reply, now_ms);
+                }
+            }
+            for index in 0..self.nodes.len() {
+                issued += self
+                    .serve(index, now_ms)
+                    .map_err(|fault| format!("node {index} at {now_ms} ms: {fault}"))?;
+            }
+        }
+        for (index, node) in self.nodes.iter().enumerate() {
+            let failure = node.failed.as_ref().filter(|(at_ms, _)| *at_ms > RECOVERED_MS);
+            if failure.is_some() || node.served_ms < RECOVERED_MS {
+                return Err(format!("node {index} did not resume: {:?}", node.failed));
+            }
+        }
+        Ok(issued)
+    }
+
+    fn inflict(&mut self, now_ms: u64, step_ms: u64) {
+        let random = &mut self.random;
+        self.network.faulty = now_ms < FAULTS_END_MS;
+        if !self.network.faulty {
+            self.network.down = false;
+            return self.nodes.iter_mut().for_each(|node| node.clock = Clock::default());
+        }
+        match random.u32(..2000) {
+            0 => self.network.down = true,
+            1..8 => self.network.down = false,
+            8 if self.forgetful => self.network.store = Default::default(),
+            _ => {}
+        }
+        for node in &mut self.nodes {
+            node.clock.misbehave(step_ms, random);
+            match random.u32(..1500) {
+                0..2 => node.crash(random.u64(..)),
+                2 => node.drop_reserved(),
+                _ => {}
+            }
+        }
+    }
+
+    fn serve(&mut self, index: usize, now_ms: u64) -> Result<usize, String> {
+        let random = &mut self.random;
+        let remote = self.nodes[random.usize(..self.nodes.len())].highest;
+        let node = &mut self.nodes[index];
+        // Once the faults are over, the load has to fit the smallest layout.
+        if random.u32(..if now_ms < FAULTS_END_MS { 4 } else { 60 }) == 0
+            || now_ms > node.served_ms + 2000
+        {
+            node.begin(remote, now_ms, random);
+        }
+        let values = node.serve(now_ms, self.cursor, random)?;
+        while let Poll::Send(request) = node.generator.poll_request(now_ms) {
+            self.network.request(index, node.life, request, now_ms, random);
+        }
+        // Two nodes may share a stamp.
+        match values.iter().find(|&&value| self.subject != Subject::Hlc && !self.seen.insert(value))
+        {
+            Some(value) => Err(format!("{value} was issued twice")),
+            None => Ok(values.len()),
+        }
+    }
+}

@@ -1,0 +1,27 @@
+//! The system's clocks.
+
+use std::time::{SystemTime, UNIX_EPOCH};
+
+/// Unix time, or -1 before 1970.
+pub(crate) fn wall_ms() -> i64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(-1, |since| since.as_millis() as i64)
+}
+
+/// A value that changes at least every 10 ms, and whenever the clock is set.
+///
+/// This is the time of the kernel's last timer interrupt, an eighth of the cost of an exact reading.
+#[cfg(any(target_os = "linux", target_os = "android"))]
+#[inline]
+pub(crate) fn coarse() -> u64 {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: the pointer is to a live `timespec`.
+    unsafe { libc::clock_gettime(libc::CLOCK_REALTIME_COARSE, &mut time) };
+    (time.tv_sec as u64) << 30 | time.tv_nsec as u64
+}
+
+/// A value that changes every millisecond.
+#[cfg(not(any(target_os = "linux", target_os = "android")))]
+#[inline]
+pub(crate) fn coarse() -> u64 {
+    wall_ms() as u64
+}

@@ -1,0 +1,305 @@
+//! A generator of any kind with options by name: the layer that language bindings build on.
+//!
+//! A binding first tries [`Driver::try_next`]. Failing that it makes a [`Call`] and repeats
+//! [`Driver::step`], and between steps it either blocks in [`Driver::sleep`] or awaits a timer.
+
+mod host;
+mod loan;
+mod shared;
+
+use std::{
+    path::PathBuf,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
+    },
+    time::{Duration, Instant},
+};
+
+pub use host::{Callback, Host, callback_failed};
+use shared::Shared;
+pub use tickmint_core::{Call, Config, Kind, Options, Poll, Request, Value, check_reading};
+use tickmint_core::{Cursor, Failure, Generator, Health, Mode, Now, Result, Stats, StoreLocation};
+
+use crate::{
+    Store, clock,
+    cursors::{self, CursorFile},
+    fork::{self, ForkLocal},
+    stores, zones,
+};
+
+/// How long `close` waits for a built-in store, so that its file can be removed afterwards.
+const CLOSE_PATIENCE: Duration = Duration::from_millis(500);
+
+/// Runs a [`Generator`] on this machine. All its methods may be called from any thread.
+pub struct Driver {
+    shared: ForkLocal<Shared>,
+    /// Whether values depend on the time.
+    timed: bool,
+    config: Config,
+    host: Host,
+    store: Option<Arc<dyn Store>>,
+    state_dir: Option<PathBuf>,
+    origin: Instant,
+    // These two outlast a fork, and stand outside the lock that a child cannot take.
+    closed: AtomicBool,
+    last_stamp: AtomicU64,
+}
+
+/// What to do after a [`Driver::step`].
+#[derive(Clone, Copy, Debug)]
+pub enum Step {
+    /// Read the results from the call.
+    Done,
+    /// Step again after the pause.
+    Wait(Pause),
+    /// Call [`Driver::bind`], and step again. Only [`Driver::step_at`] gives this.
+    NeedWorker,
+}
+
+/// A wait of 50 ms at most.
+#[derive(Clone, Copy, Debug)]
+pub struct Pause {
+    /// How long a caller that cannot use [`Driver::sleep`] should wait.
+    pub time: Duration,
+    events: u64,
+}
+
+impl Driver {
+    /// Checks the options, and reads the environment where they leave it to. Connects to nothing.
+    pub fn new(kind: Kind, mut options: Options, host: Host) -> Result<Self> {
+        fork::generation();
+        options.read_env(kind, |name| Some(std::env::var_os(name)?.to_string_lossy().into()))?;
+        let config = Config::new(kind, options, &zones::find)?;
+        if let (Mode::Exclusive, Some(id)) = (config.mode, config.fixed_worker()) {
+            // The number is this process's from now on, even if it forks before its first call.
+            cursors::exclusive(id)?;
+        }
+        let store = match &config.store {
+            Some(StoreLocation::Host) => host.store.clone(),
+            Some(location) => stores::built_in(location)?,
+            None => None,
+        };
+        let origin = Instant::now();
+        Ok(Self {
+            shared: ForkLocal::new(Shared::new(start(config.clone()), store.clone(), origin)),
+            timed: kind != Kind::Segments,
+            state_dir: (config.mode == Mode::Worker).then(cursors::state_dir).transpose()?,
+            config,
+            host,
+            store,
+            origin,
+            closed: AtomicBool::new(false),
+            last_stamp: AtomicU64::new(0),
+        })
+    }
+
+    fn shared(&self) -> &Arc<Shared> {
+        self.shared.get_or_renew(|| {
+            let mut config = self.config.clone();
+            config.resume_after(self.last_stamp.load(Relaxed));
+            let mut generator = start(config);
+            if self.closed.load(Relaxed) {
+                generator.close();
+            } else if self.config.store == Some(StoreLocation::Memory) {
+                generator.stop(stores::inherited());
+            }
+            Shared::new(generator, self.store.clone(), self.origin)
+        })
+    }
+
+    /// The checked options. They display as a summary for `repr`.
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// The next ID or stamp, if it can be had with no lock. Otherwise, step [`Call::one`].
+    #[inline(always)]
+    pub fn try_next(&self) -> Option<i64> {
+        self.try_from(0)
+    }
+
+    /// The same for an HLC stamp that has to exceed `remote`.
+    #[inline(always)]
+    pub fn try_next_above(&self, remote: u64) -> Option<i64> {
+        self.try_from(remote.saturating_add(1))
+    }
+
+    #[inline(always)]
+    fn try_from(&self, floor: u64) -> Option<i64> {
+        let reading = self.coarse();
+        Some(self.shared.get()?.loan.take(reading, floor)? as i64)
+    }
+
+    #[inline(always)]
+    fn coarse(&self) -> u64 {
+        if self.timed { clock::coarse() } else { 0 }
+    }
+
+    /// Moves a call on, with the callbacks in [`Host`]. Never waits for the store or the clock.
+    pub fn step(&self, call: &mut Call) -> Result<Step> {
+        let shared = self.shared();
+        if self.config.store == Some(StoreLocation::Host) || self.host.worker.is_some() {
+            host::check_not_inside(shared.id())?;
+        }
+        loop {
+            let reading = match &self.host.clock {
+                Some(clock) if !self.closed.load(Relaxed) => {
+                    let readings_before = shared.lock().host_reading.1;
+                    Some((host::call(shared.id(), &**clock)??, Some(readings_before)))
+                }
+                _ => None,
+            };
+            match self.take(call, reading)? {
+                Step::NeedWorker => {
+                    let ask = |worker: &Callback<i128>| host::call(shared.id(), &**worker)?;
+                    self.bind(self.host.worker.as_ref().map(ask).transpose()?)?;
+                }
+                step => return Ok(step),
+            }
+        }
+    }
+
+    /// Moves a call on, for a binding that calls its host itself. `wall_ms` is the host clock's
+    /// reading, or `None` for the system clock.
+    pub fn step_at(&self, call: &mut Call, wall_ms: Option<i64>) -> Result<Step> {
+        self.take(call, wall_ms.map(|wall_ms| (wall_ms, None)))
+    }
+
+    fn take(&self, call: &mut Call, host_reading: Option<(i64, Option<u64>)>) -> Result<Step> {
+        let shared = self.shared();
+        let mut state = shared.lock();
+        // Read first, so that a loan ends no later than 10 ms after its exact reading.
+        let coarse = self.coarse();
+        let wall_ms = match host_reading {
+            None if self.timed => clock::wall_ms(),
+            None => 0,
+            Some((wall_ms, readings_before)) => {
+                // A reading that another thread overtook on the way to the lock is no rollback.
+                let (latest_ms, readings) = state.host_reading;
+                let overtaken = readings_before.is_some_and(|before| before != readings);
+                let wall_ms = if overtaken { wall_ms.max(latest_ms) } else { wall_ms };
+                state.host_reading = (wall_ms, readings + 1);
+                wall_ms
+            }
+        };
+        let mono_ms = shared.mono_ms();
+        let step = state.generator.take(call, Now { wall_ms, mono_ms });
+        shared.refill(&mut state, mono_ms);
+        Ok(match step? {
+            tickmint_core::Step::NeedWorker => Step::NeedWorker,
+            tickmint_core::Step::Wait { ms } => {
+                Step::Wait(Pause { time: Duration::from_millis(ms), events: state.events })
+            }
+            tickmint_core::Step::Done => {
+                if call.is_single() {
+                    let note = |stamp| self.last_stamp.store(stamp, Relaxed);
+                    note(call.value() as u64);
+                    shared.lend(&mut state, coarse, |run| note(run.first + run.count - 1));
+                }
+                Step::Done
+            }
+        })
+    }
+
+    /// Blocks for the pause, or until the store answers.
+    pub fn sleep(&self, pause: Pause) {
+        self.shared().sleep(pause.events, pause.time);
+    }
+
+    /// Steps and sleeps until the call is done, for `timeout_ms` at most.
+    pub fn finish(&self, mut call: Call) -> Result<Call> {
+        while let Step::Wait(pause) = self.step(&mut call)? {
+            self.sleep(pause);
+        }
+        Ok(call)
+    }
+
+    /// [`Driver::finish`] with no blocking, on any executor.
+    #[cfg(feature = "async")]
+    pub async fn finish_async(&self, mut call: Call) -> Result<Call> {
+        while let Step::Wait(pause) = self.step(&mut call)? {
+            futures_timer::Delay::new(pause.time).await;
+        }
+        Ok(call)
+    }
+
+    /// Answers [`Step::NeedWorker`] with the callback's result, or `None` if there is no callback.
+    pub fn bind(&self, worker: Option<i128>) -> Result<()> {
+        let shared = self.shared();
+        shared.lock().generator.bind(worker, &mut |id| {
+            Ok(match &self.state_dir {
+                Some(dir) => {
+                    Box::new(CursorFile::open(dir, id, shared.mono_ms())?) as Box<dyn Cursor>
+                }
+                None => Box::new(cursors::exclusive(id)?),
+            })
+        })
+    }
+
+    /// The next reservation for a host store that the binding calls itself. Poll after each step,
+    /// answer and health check, until there is nothing to send.
+    pub fn poll_request(&self) -> Poll {
+        let shared = self.shared();
+        match self.store {
+            Some(_) => Poll::Idle,
+            None => shared.lock().generator.poll_request(shared.mono_ms()),
+        }
+    }
+
+    /// Hands over what that store returned.
+    pub fn answer(&self, ticket: u64, old_mark: Result<i128, Failure>) {
+        let shared = self.shared();
+        let mut state = shared.lock();
+        state.generator.answer(ticket, old_mark, shared.mono_ms());
+        shared.wake_callers(&mut state);
+    }
+
+    /// The counters.
+    pub fn stats(&self) -> Stats {
+        self.shared().lock().generator.stats()
+    }
+
+    /// The state now. Reads the clock, and waits for nothing.
+    pub fn health(&self) -> Health {
+        let read = |clock: &Callback<i64>| host::call(self.shared().id(), &**clock)?;
+        self.health_at(self.host.clock.as_ref().map(read))
+    }
+
+    /// The state at a host clock's reading or failure, or with `None` at the system clock's.
+    pub fn health_at(&self, wall_ms: Option<Result<i64>>) -> Health {
+        let shared = self.shared();
+        let mut state = shared.lock();
+        let mono_ms = shared.mono_ms();
+        let health =
+            state.generator.health(wall_ms.unwrap_or_else(|| Ok(clock::wall_ms())), mono_ms);
+        shared.refill(&mut state, mono_ms);
+        health
+    }
+
+    /// Forgets every grant. Call it after a snapshot of this process's memory is restored.
+    pub fn drop_reserved(&self) {
+        self.shared().lock().generator.drop_reserved();
+    }
+
+    /// Makes all calls fail with `closed`, waiting ones too. If a built-in store is being written,
+    /// this waits for it, half a second at most.
+    pub fn close(&self) {
+        self.closed.store(true, Relaxed);
+        let built_in = self.config.store != Some(StoreLocation::Host);
+        self.shared().close(if built_in { CLOSE_PATIENCE } else { Duration::ZERO });
+    }
+}
+
+fn start(config: Config) -> Generator {
+    // The seed only spreads probes and retries and names an HLC node: no promise rests on it.
+    Generator::new(config, getrandom::u64().unwrap_or_default())
+}
+
+impl Drop for Driver {
+    fn drop(&mut self) {
+        if let Some(shared) = self.shared.get() {
+            shared.close(Duration::ZERO);
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! One process's state of a generator, and the threads that refill it.
+//!
+//! Threads start when there is a reservation to send and end soon after, so an idle generator has
+//! none. A store call that hangs keeps its thread, and the retry gets another.
+
+use std::{
+    collections::VecDeque,
+    sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError},
+    thread,
+    time::{Duration, Instant},
+};
+
+use tickmint_core::{Failure, Generator, Poll, Request, Run, err};
+
+use super::{host, loan::Loan};
+use crate::{Store, fork};
+
+/// Bounds what a store that never returns can tie up.
+const MAX_THREADS: usize = 32;
+/// How long a thread waits for more work. Starting one costs a caller some 30 µs.
+const LINGER: Duration = Duration::from_secs(5);
+
+pub(super) struct Shared {
+    pub loan: Loan,
+    state: Mutex<State>,
+    /// Wakes callers.
+    answered: Condvar,
+    /// Wakes refill threads.
+    queued: Condvar,
+    store: Option<Arc<dyn Store>>,
+    origin: Instant,
+}
+
+pub(super) struct State {
+    pub generator: Generator,
+    /// Counts the events that a waiting caller would want to see.
+    pub events: u64,
+    /// The latest reading of a host's clock, and how many there have been.
+    pub host_reading: (i64, u64),
+    lent: u64,
+    queue: VecDeque<(Request, Instant)>,
+    threads: usize,
+    /// Threads that are inside the store.
+    busy: usize,
+}
+
+pub(super) type Locked<'a> = MutexGuard<'a, State>;
+
+impl Shared {
+    pub fn new(generator: Generator, store: Option<Arc<dyn Store>>, origin: Instant) -> Self {
+        let state = State {
+            generator,
+            events: 0,
+            host_reading: (0, 0),
+            lent: 0,
+            queue: VecDeque::new(),
+            threads: 0,
+            busy: 0,
+        };
+        let (answered, queued) = Default::default();
+        Self { loan: Loan::default(), state: Mutex::new(state), answered, queued, store, origin }
+    }
+
+    /// Tells this generator's callbacks from others'.
+    pub fn id(&self) -> usize {
+        std::ptr::from_ref(self).addr()
+    }
+
+    pub fn mono_ms(&self) -> u64 {
+        self.origin.elapsed().as_millis() as u64
+    }
+
+    /// Locks the generator, and ends the loan so that it knows all that has been issued.
+    pub fn lock(&self) -> Locked<'_> {
+        self.settled(fork::lock(&self.state))
+    }
+
+    fn settled<'a>(&self, mut state: Locked<'a>) -> Locked<'a> {
+        if state.lent > 0 {
+            let used = std::mem::take(&mut state.lent) - self.loan.close();
+            state.generator.settle(used);
+        }
+        state
+    }
+
+    /// Opens the fast path, if the core has something to lend.
+    pub fn lend(&self, state: &mut State, reading: u64, before: impl FnOnce(Run)) {
+        if let Some(run) = state.generator.lend() {
+            before(run);
+            state.lent = run.count;
+            self.loan.open(run, reading);
+        }
+    }
+
+    /// Sleeps for `time`, or until there have been more than `events`.
+    pub fn sleep(&self, events: u64, time: Duration) {
+        let state = fork::lock(&self.state);
+        drop(self.answered.wait_timeout_while(state, time, |state| state.events == events));
+    }
+
+    pub fn wake_callers(&self, state: &mut State) {
+        state.events += 1;
+        self.answered.notify_all();
+    }
+
+    /// Closes the generator, and gives store calls that are under way `patience` to finish.
+    pub fn close(&self, patience: Duration) {
+        let mut state = self.lock();
+        state.generator.close();
+        state.queue.clear();
+        self.wake_callers(&mut state);
+        self.queued.notify_all();
+        drop(self.answered.wait_timeout_while(state, patience, |state| state.busy > 0));
+    }
+
+    /// Hands the reservations that are due to threads. Returns when to look again, if ever.
+    pub fn refill(self: &Arc<Self>, state: &mut State, mono_ms: u64) -> Option<Duration> {
+        let store = self.store.as_ref()?;
+        loop {
+            let request = match state.generator.poll_request(mono_ms) {
+                Poll::Send(request) => request,
+                Poll::Later(ms) => return Some(Duration::from_millis(ms)),
+                Poll::Idle => return None,
+            };
+            if state.queue.len() + state.busy < state.threads {
+                self.queued.notify_one();
+            } else if let Err(reason) = self.spawn(state, store) {
+                let error = err!(StoreUnavailable, "no thread can call the store: {reason}");
+                state.generator.answer(request.ticket, Err(Failure::Passing(error)), mono_ms);
+                continue;
+            }
+            let deadline = Instant::now() + Duration::from_millis(request.timeout_ms);
+            state.queue.push_back((request, deadline));
+        }
+    }
+
+    fn spawn(self: &Arc<Self>, state: &mut State, store: &Arc<dyn Store>) -> std::io::Result<()> {
+        if state.threads >= MAX_THREADS {
+            return Err(std::io::Error::other("its earlier calls have not returned"));
+        }
+        let (shared, store) = (self.clone(), store.clone());
+        thread::Builder::new()
+            .name("tickmint-refill".into())
+            .spawn(move || shared.serve(&*store))?;
+        state.threads += 1;
+        Ok(())
+    }
+
+    fn serve(self: &Arc<Self>, store: &dyn Store) {
+        let mut state = self.lock();
+        let mut lingered = false;
+        while state.generator.stopped().is_none() {
+            let retry = self.refill(&mut state, self.mono_ms());
+            if let Some((request, deadline)) = state.queue.pop_front() {
+                state.busy += 1;
+                drop(state);
+                let timeout = deadline.saturating_duration_since(Instant::now());
+                let result = host::call(self.id(), || store.reserve(&request.reservation, timeout));
+                let result = result.unwrap_or_else(|error| Err(Failure::Lasting(error)));
+                state = self.lock();
+                state.busy -= 1;
+                state.generator.answer(request.ticket, result.map(Into::into), self.mono_ms());
+                self.wake_callers(&mut state);
+                lingered = false;
+            } else if lingered && retry.is_none() {
+                break;
+            } else {
+                let woken = self.queued.wait_timeout(state, retry.unwrap_or(LINGER));
+                let (relocked, wait) = woken.unwrap_or_else(PoisonError::into_inner);
+                (state, lingered) = (self.settled(relocked), wait.timed_out());
+            }
+        }
+        state.threads -= 1;
+    }
+}

@@ -1,0 +1,197 @@
+//! The four generators as Rust types.
+
+use std::fmt;
+
+use tickmint_core::{Call, Health, Kind, Layout, OrderFormat, Result, Stamp, Stats};
+
+use crate::{Builder, driver::Driver};
+
+/// Defines a generator with the methods that all of them have.
+macro_rules! generator {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        ///
+        /// A call blocks only if it needs the store or the clock, and for `timeout_ms` at most.
+        /// The `…_async` twins never block.
+        pub struct $name(Driver);
+
+        impl Builder<$name> {
+            /// Checks the options, and connects to nothing. Fails with `invalid_config`.
+            pub fn build(self) -> Result<$name> {
+                self.driver(Kind::$name).map($name)
+            }
+        }
+
+        impl $name {
+            /// Starts on the options.
+            pub fn builder() -> Builder<Self> {
+                Builder::new()
+            }
+
+            calls! {
+                /// Connects and stocks up, so that faults show now and the first call is quick.
+                warm, warm_async(self) -> () { slow Call::warm() => drop }
+            }
+
+            /// Forgets every grant. Call it after a snapshot of the process is restored.
+            pub fn drop_reserved(&self) {
+                self.0.drop_reserved();
+            }
+
+            /// Makes all calls fail with `closed`. Uniqueness never depends on this.
+            pub fn close(&self) {
+                self.0.close();
+            }
+
+            /// The counters.
+            pub fn stats(&self) -> Stats {
+                self.0.stats()
+            }
+
+            /// Whether calls would succeed, and what threatens that. Waits for nothing.
+            pub fn health(&self) -> Health {
+                self.0.health()
+            }
+        }
+
+        impl fmt::Debug for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                fmt::Display::fmt(self.0.config(), f)
+            }
+        }
+    };
+}
+
+/// Defines a blocking method and its async twin from a fast path, a call, and how to read it.
+macro_rules! calls {
+    ($(
+        $(#[$doc:meta])*
+        $name:ident, $twin:ident($this:ident $(, $arg:ident: $type:ty)*) -> $out:ty {
+            $(fast $fast:expr;)? slow $call:expr => $read:expr
+        }
+    )+) => {$(
+        $(#[$doc])*
+        #[inline]
+        pub fn $name(&$this $(, $arg: $type)*) -> Result<$out> {
+            $(if let Some(value) = $fast {
+                return Ok(value);
+            })?
+            out_of_line(|| $this.0.finish($call).map($read))
+        }
+
+        #[doc = concat!("[`Self::", stringify!($name), "`] with no blocking.")]
+        #[cfg(feature = "async")]
+        pub async fn $twin(&$this $(, $arg: $type)*) -> Result<$out> {
+            $(if let Some(value) = $fast {
+                return Ok(value);
+            })?
+            $this.0.finish_async($call).await.map($read)
+        }
+    )+};
+}
+
+/// Keeps the slow path out of callers' loops.
+#[inline(never)]
+fn out_of_line<T>(work: impl FnOnce() -> T) -> T {
+    work()
+}
+
+macro_rules! id_calls {
+    () => {
+        calls! {
+            /// The next ID.
+            next_id, next_id_async(self) -> i64 {
+                fast self.0.try_next();
+                slow Call::one() => |call| call.value()
+            }
+
+            /// The next `count` IDs, in rising order. Fails with `invalid_argument` past 10 million.
+            next_ids, next_ids_async(self, count: usize) -> Vec<i64> {
+                slow Call::batch(count as i128)? => |call| call.values()
+            }
+        }
+    };
+}
+
+generator! {
+    /// IDs made of time, a worker number and a sequence. They rise strictly, across threads too.
+    Snowflake
+}
+
+impl Snowflake {
+    id_calls!();
+
+    /// The layout, for decoding.
+    pub fn layout(&self) -> &Layout {
+        self.0.config().layout().expect("a Snowflake has a layout")
+    }
+}
+
+generator! {
+    /// Small IDs, counted up from blocks that the store grants.
+    Segments
+}
+
+impl Segments {
+    id_calls!();
+}
+
+generator! {
+    /// Dated numbers with a check digit, for people to read and type.
+    OrderNumbers
+}
+
+impl OrderNumbers {
+    calls! {
+        /// The next number, given a value for each of the format's named fields.
+        next_number, next_number_async(self, fields: &[(&str, u64)]) -> String {
+            slow self.call(1, fields)? => Call::into_text
+        }
+
+        /// The next `count` numbers.
+        next_numbers, next_numbers_async(self, count: usize, fields: &[(&str, u64)]) -> Vec<String> {
+            slow self.call(count, fields)? => |call| call.texts().map(Into::into).collect()
+        }
+    }
+
+    /// The format, for parsing.
+    pub fn format(&self) -> &OrderFormat {
+        self.0.config().format().expect("order numbers have a format")
+    }
+
+    fn call(&self, count: usize, fields: &[(&str, u64)]) -> Result<Call> {
+        let fields: Vec<_> = fields.iter().map(|&(name, value)| (name, value.into())).collect();
+        Call::numbers(self.0.config(), count as i128, &fields)
+    }
+}
+
+generator! {
+    /// A hybrid logical clock. [`Stamp`] takes its stamps apart.
+    Hlc
+}
+
+impl Hlc {
+    calls! {
+        /// A stamp above all that this clock has issued or seen.
+        now, now_async(self) -> i64 {
+            fast self.0.try_next();
+            slow Call::one() => |call| call.value()
+        }
+
+        /// The same as text, with this clock's node.
+        now_text, now_text_async(self) -> String {
+            slow Call::stamp(None, true) => Call::into_text
+        }
+
+        /// A stamp above `remote` too. Fails with `drift_exceeded` if that is too far ahead.
+        update, update_async(self, remote: i64) -> i64 {
+            fast self.0.try_next_above(remote as u64);
+            slow Call::stamp(Some(Stamp::new(remote.into())?.value), false) => |call| call.value()
+        }
+
+        /// [`Self::update`] from a stamp's text form.
+        update_text, update_text_async(self, remote: &str) -> i64 {
+            slow Call::stamp(Some(Stamp::parse(remote)?.value), false) => |call| call.value()
+        }
+    }
+}

@@ -1,0 +1,79 @@
+use std::{
+    error::Error as _,
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
+
+use tickmint::{Code, Failure, Reservation, Segments, Snowflake, Status, Store};
+
+use crate::support::*;
+
+struct FnStore<F>(F);
+
+impl<F: Fn() -> u64 + Send + Sync> Store for FnStore<F> {
+    fn reserve(&self, _: &Reservation, _: Duration) -> Result<u64, Failure> {
+        Ok(self.0())
+    }
+}
+
+#[test]
+fn a_failing_worker_callback_keeps_its_cause() {
+    let ids = Snowflake::builder()
+        .exclusive(true)
+        .worker_from(|| Err("no lease".into()))
+        .build()
+        .unwrap();
+    assert_eq!(
+        fails(ids.next_id(), Code::CallbackFailed).source().unwrap().to_string(),
+        "no lease"
+    );
+}
+
+#[test]
+fn a_worker_callback_pins_the_number_in_a_store() {
+    let ids = Snowflake::builder().store("memory:").worker_from(|| Ok(12)).build().unwrap();
+    assert_eq!(ids.layout().decode(ids.next_id().unwrap()).unwrap().worker, 12);
+}
+
+#[test]
+fn callbacks_that_panic_or_return_nonsense_fail_the_call() {
+    let builder = Snowflake::builder;
+    for builder in [
+        builder().store("memory:").clock(|| panic!("no time")),
+        builder().store("memory:").worker_from(|| Ok(1024)),
+        builder().host_store(FnStore(|| panic!("no store"))),
+        builder().host_store(FnStore(|| u64::MAX)),
+    ] {
+        fails(builder.build().unwrap().next_id(), Code::CallbackFailed);
+    }
+    for reading in [-1, i64::MIN, i64::MAX] {
+        let ids = builder().store("memory:").clock(move || reading).build().unwrap();
+        fails(ids.next_id(), Code::TimeOutOfRange);
+        assert_eq!(ids.health().status, Status::Down);
+    }
+}
+
+#[test]
+fn a_callback_that_draws_from_its_own_generator_is_refused() {
+    static IDS: OnceLock<Snowflake> = OnceLock::new();
+    let clock = || {
+        fails(IDS.get().unwrap().next_id(), Code::CallbackFailed);
+        T
+    };
+    IDS.get_or_init(|| Snowflake::builder().store("memory:").clock(clock).build().unwrap())
+        .next_id()
+        .unwrap();
+
+    let slot = Arc::new(OnceLock::<Segments>::new());
+    let inner = slot.clone();
+    let store = FnStore(move || {
+        fails(inner.get().unwrap().next_id(), Code::CallbackFailed);
+        0
+    });
+    assert_eq!(
+        slot.get_or_init(|| Segments::builder().host_store(store).build().unwrap())
+            .next_id()
+            .unwrap(),
+        1
+    );
+}

@@ -1,0 +1,143 @@
+use std::{collections::HashSet, sync::atomic::Ordering::SeqCst};
+
+use tickmint::{Builder, Code, Layout, Mode, Snowflake, Status};
+
+use crate::support::*;
+
+fn on(store: &std::sync::Arc<TestStore>, clock: &Clock) -> Builder<Snowflake> {
+    Snowflake::builder().host_store(store.clone()).clock(clock.reader())
+}
+
+fn worker_of(ids: &Snowflake) -> u64 {
+    ids.layout().decode(ids.next_id().unwrap()).unwrap().worker
+}
+
+#[test]
+fn with_no_settings_the_error_shows_the_three_modes() {
+    let error = fails(Snowflake::builder().build(), Code::InvalidConfig);
+    assert!(["store=", "worker=", "exclusive"].iter().all(|mode| error.message().contains(mode)));
+}
+
+#[test]
+fn generators_on_one_store_get_different_numbers_until_the_pool_is_empty() {
+    let (store, clock) = (TestStore::new(), Clock::at(T));
+    let build = || on(&store, &clock).workers(100..140).timeout_ms(500).build().unwrap();
+    let workers: HashSet<_> = (0..40).map(|_| worker_of(&build())).collect();
+    assert_eq!(workers, (100..140).collect());
+
+    let late = build();
+    fails(late.next_id(), Code::WorkersExhausted);
+    assert_eq!(late.health().status, Status::Down);
+    let calls = store.log.lock().unwrap().len();
+    fails(late.next_id(), Code::WorkersExhausted);
+    assert_eq!(store.log.lock().unwrap().len(), calls, "it asked again too early");
+    clock.advance(1000);
+    assert!(workers.contains(&worker_of(&late)));
+}
+
+#[test]
+fn thousands_of_redeployments_reuse_numbers() {
+    let (store, clock) = (TestStore::new(), Clock::at(T));
+    let redeploy = |_| {
+        clock.advance(400);
+        on(&store, &clock).build().unwrap().next_id().unwrap()
+    };
+    let ids: Vec<_> = (0..2000).map(redeploy).collect();
+    let workers: HashSet<_> =
+        ids.iter().map(|&id| Layout::default().decode(id).unwrap().worker).collect();
+    assert!(workers.len() <= 64, "{} numbers were used", workers.len());
+    assert_distinct(ids);
+}
+
+#[test]
+fn two_names_renew_by_themselves_beside_a_rival() {
+    let (store, clock) = (TestStore::new(), Clock::at(T));
+    let build =
+        |name| on(&store, &clock).name(name).reserve_ahead_ms(2000).workers(0..8).build().unwrap();
+    let mut names = ["orders", "users"].map(|name| (name, build(name), Vec::new()));
+    for round in 0..1500 {
+        clock.advance(200);
+        for (name, ids, issued) in &mut names {
+            issued.push(ids.next_id().unwrap());
+            if round % 7 == 0 {
+                issued.push(build(name).next_id().unwrap());
+            }
+        }
+    }
+    for (name, ids, issued) in names {
+        for parts in issued.iter().map(|&id| ids.layout().decode(id).unwrap()) {
+            let tick = (parts.unix_ms - ids.layout().epoch_ms()) as u64;
+            let grants = store.grants(&format!("snowflake/{name}/{}", parts.worker));
+            assert!(grants.iter().any(|ticks| ticks.contains(&tick)));
+        }
+        assert_distinct(issued);
+    }
+}
+
+#[test]
+fn a_busy_generator_rides_out_an_outage_and_then_stops() {
+    let (store, clock) = (TestStore::new(), Clock::at(T));
+    let ids = on(&store, &clock).timeout_ms(200).build().unwrap();
+    for _ in 0..240 {
+        clock.advance(500);
+        eventually(|| ids.next_id().is_ok());
+    }
+    eventually(|| ids.next_id().is_ok() && ids.health().runway_ms >= Some(30_000));
+    store.down.store(true, SeqCst);
+    while ids.health().runway_ms > Some(1000) {
+        clock.advance(500);
+        ids.next_id().unwrap();
+    }
+    eventually(|| ids.next_id().is_ok() && ids.health().status == Status::Degraded);
+    clock.advance(12_000);
+    fails(ids.next_id(), Code::StoreUnavailable);
+    assert_eq!(ids.health().status, Status::Down);
+    store.down.store(false, SeqCst);
+    eventually(|| ids.health().status == Status::Ok);
+    assert_eq!(worker_of(&ids), 1023);
+    assert!(store.grants("snowflake").iter().all(|ticks| ticks.end - ticks.start <= 10_000));
+}
+
+#[test]
+fn a_store_slower_than_a_claim_still_grants_usable_ticks() {
+    let store = TestStore::new();
+    store.latency_ms.store(1100, SeqCst);
+    let ids = Snowflake::builder().host_store(store).timeout_ms(20_000).build().unwrap();
+    assert_eq!(worker_of(&ids), 1023);
+}
+
+#[test]
+fn warm_claims_every_lane() {
+    let ids = on(&TestStore::new(), &Clock::at(T)).lanes(16).build().unwrap();
+    ids.warm().unwrap();
+    let health = ids.health();
+    assert_eq!(
+        (health.mode, health.workers.len(), health.runway_ms),
+        (Mode::Store, 16, Some(1000))
+    );
+}
+
+#[test]
+fn other_settings_under_one_name_are_refused() {
+    let (store, clock) = (TestStore::new(), Clock::at(T));
+    on(&store, &clock).build().unwrap().warm().unwrap();
+    let twitter = || on(&store, &clock).layout(&Layout::preset("twitter").unwrap());
+    fails(twitter().build().unwrap().next_id(), Code::ConfigMismatch);
+    twitter().name("other").build().unwrap().next_id().unwrap();
+}
+
+#[test]
+fn text_meant_for_a_server_never_becomes_a_file_and_is_never_shown() {
+    for store in [
+        "oracle://app:hunter2@db/app",
+        "postgre:/app:hunter2@db",
+        "host=db password=hunter2",
+        "db:5432",
+        "'ids.db'",
+        "",
+        "sqlite:///ids.db",
+    ] {
+        let error = fails(Snowflake::builder().store(store).build(), Code::InvalidConfig);
+        assert!(!format!("{error:?}").contains("hunter2"));
+    }
+}

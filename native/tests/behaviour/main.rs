@@ -1,0 +1,9 @@
+//! The Rust API with real threads, files, forks and clocks.
+
+mod callbacks;
+mod claims;
+mod clocks;
+mod refill;
+mod sqlite;
+mod support;
+mod threads;

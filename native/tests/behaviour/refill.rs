@@ -1,0 +1,126 @@
+use std::{sync::atomic::Ordering::SeqCst, thread, time::Duration};
+
+use tickmint::{Code, OrderFormat, OrderNumbers, Segments, Snowflake, Status};
+
+use crate::support::*;
+
+#[test]
+fn a_generator_calls_its_store_only_while_it_is_used() {
+    let store = TestStore::new();
+    let ids = Snowflake::builder().host_store(store.clone()).build().unwrap();
+    assert_eq!(ids.health().status, Status::Ok);
+    assert!(store.log.lock().unwrap().is_empty());
+    ids.next_id().unwrap();
+    thread::sleep(Duration::from_millis(1200));
+    let log = store.log.lock().unwrap();
+    let keys: Vec<_> = log.iter().map(|(reservation, _)| reservation.key.as_str()).collect();
+    assert_eq!(keys[..2], ["settings/default/snowflake", "snowflake/default/1023"]);
+    // A slow machine may take so long over the first call that it renews once.
+    assert!(keys.len() <= 3 && ids.health().workers.len() <= keys.len() - 2);
+}
+
+#[test]
+fn segment_stock_grows_with_use_and_never_past_it() {
+    let store = TestStore::new();
+    let ids = Segments::builder().host_store(store.clone()).build().unwrap();
+    ids.next_id().unwrap();
+    assert_eq!(store.grants("segment/default"), vec![1..1001]);
+    for issued in 2..=500_000 {
+        ids.next_id().unwrap();
+        if issued % 499 == 0 {
+            assert!(ids.stats().stock <= issued.max(2000));
+        }
+    }
+    eventually(|| ids.stats().stock >= 200_000);
+    assert!(store.grants("segment").len() < 40);
+}
+
+#[test]
+fn far_ahead_slow_and_cold_clients_only_raise_the_mark() {
+    let store = TestStore::new();
+    let build = |step| Segments::builder().host_store(store.clone()).step(step).build().unwrap();
+    let (far, slow) = (build(1_000_000), build(3));
+    let mut all = Vec::new();
+    for _ in 0..50 {
+        all.extend([&slow, &far, &build(10)].map(|ids| ids.next_id().unwrap()));
+    }
+    assert_distinct(all);
+    assert!(store.grants("segment").is_sorted_by(|a, b| a.end <= b.start));
+}
+
+#[test]
+fn a_store_that_lost_writes_stops_the_generator() {
+    let store = TestStore::new();
+    let ids = Segments::builder().host_store(store.clone()).step(10).build().unwrap();
+    ids.next_id().unwrap();
+    *store.marks.lock().unwrap() = Default::default();
+    fails(ids.next_ids(100), Code::StoreRegressed);
+    fails(ids.next_id(), Code::StoreRegressed);
+    assert_eq!(ids.health().status, Status::Down);
+}
+
+#[test]
+fn a_hung_store_call_times_out_and_a_later_one_succeeds() {
+    let store = TestStore::new();
+    store.latency_ms.store(60_000, SeqCst);
+    let ids = Segments::builder().host_store(store.clone()).timeout_ms(100).build().unwrap();
+    assert!(fails(ids.next_id(), Code::StoreUnavailable).retryable());
+    store.latency_ms.store(0, SeqCst);
+    eventually(|| ids.next_id().is_ok());
+}
+
+#[test]
+fn a_store_slower_than_the_timeout_stocks_the_generator_all_the_same() {
+    let store = TestStore::new();
+    store.latency_ms.store(70, SeqCst);
+    let ids = Segments::builder().host_store(store).timeout_ms(20).build().unwrap();
+    eventually(|| ids.next_id().is_ok());
+}
+
+#[test]
+fn a_failed_refill_is_retried_with_no_caller() {
+    let store = TestStore::new();
+    let ids = Segments::builder().host_store(store.clone()).build().unwrap();
+    ids.next_id().unwrap();
+    store.down.store(true, SeqCst);
+    ids.next_ids(900).unwrap();
+    eventually(|| ids.stats().reservation_failures > 1);
+    store.down.store(false, SeqCst);
+    eventually(|| ids.stats().stock > 1000);
+}
+
+#[test]
+fn serials_are_reserved_sparingly_and_early() {
+    let (store, clock) = (TestStore::new(), Clock::at(T));
+    let builder = OrderNumbers::builder().host_store(store.clone()).clock(clock.reader());
+    let orders = builder.timeout_ms(60_000).build().unwrap();
+    let fields = |business| [("business", business), ("region", 0)];
+    orders.next_numbers(5000, &fields(2)).unwrap();
+    assert_eq!(store.grants("order/default/19/231015140200"), vec![1..5001]);
+    for issued in 1..=3000 {
+        orders.next_number(&fields(1)).unwrap();
+        assert!(orders.stats().stock <= issued.clamp(10, 999));
+    }
+    clock.advance(3_599_000);
+    orders.next_number(&fields(1)).unwrap();
+    eventually(|| {
+        orders.stats().reservations == store.log.lock().unwrap().len() as u64
+            && !store.grants("order/default/19/23101515").is_empty()
+    });
+    assert_eq!(store.grants("order/default/19/23101515"), vec![1..11]);
+    store.down.store(true, SeqCst);
+    clock.advance(1000);
+    assert_eq!(orders.next_number(&fields(1)).unwrap()[..18], *"231015150100000001");
+}
+
+#[test]
+fn a_serial_can_be_widened_but_a_template_not_otherwise_changed() {
+    let store = TestStore::new();
+    let next = |template| {
+        let builder = OrderNumbers::builder().host_store(store.clone()).clock(|| T);
+        builder.format(&OrderFormat::new(template).unwrap()).build().unwrap().next_number(&[])
+    };
+    assert_eq!(next("{YYMMDD}{serial:4}").unwrap(), "2310150001");
+    assert_eq!(next("{YYMMDD}{serial:5}").unwrap(), "23101500001");
+    fails(next("{YYMM}{serial:6}"), Code::ConfigMismatch);
+}

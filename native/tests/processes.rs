@@ -1,0 +1,246 @@
+//! Real forks and kills. This has no test harness, so that the process that forks has no threads
+//! but Tickmint's own.
+
+#[allow(dead_code)]
+#[path = "behaviour/support.rs"]
+mod support;
+
+use std::{
+    fs,
+    io::{self, Read, Write},
+    panic::{AssertUnwindSafe, catch_unwind},
+    path::Path,
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+    thread,
+    time::Duration,
+};
+
+use support::*;
+use tickmint::{Code, Hlc, Segments, Snowflake};
+
+struct Child(libc::pid_t, io::PipeReader);
+
+/// Runs `work` in a forked child, which sends back what it returns.
+fn fork(work: impl FnOnce() -> Vec<i64>) -> Child {
+    fork_with(|send| work().into_iter().for_each(send))
+}
+
+fn fork_with(work: impl FnOnce(&mut dyn FnMut(i64))) -> Child {
+    let (reader, mut writer) = io::pipe().unwrap();
+    // SAFETY: the child runs only `work`, and leaves with no destructors.
+    match unsafe { libc::fork() } {
+        0 => {
+            let send = &mut |value: i64| writer.write_all(&value.to_ne_bytes()).unwrap();
+            let failed = catch_unwind(AssertUnwindSafe(|| work(send))).is_err();
+            // SAFETY: it takes no pointers.
+            unsafe { libc::_exit(failed.into()) }
+        }
+        pid => Child(pid, reader),
+    }
+}
+
+impl Child {
+    fn end(mut self, expected_status: i32) -> Vec<i64> {
+        let (mut bytes, mut status) = (Vec::new(), 0);
+        self.1.read_to_end(&mut bytes).unwrap();
+        // SAFETY: the pointer is to a live integer.
+        assert_eq!(unsafe { libc::waitpid(self.0, &mut status, 0) }, self.0);
+        assert_eq!(status, expected_status);
+        bytes.as_chunks().0.iter().copied().map(i64::from_ne_bytes).collect()
+    }
+
+    fn join(self) -> Vec<i64> {
+        self.end(0)
+    }
+
+    fn kill(self) -> Vec<i64> {
+        // SAFETY: it takes no pointers, and the process is this one's child.
+        unsafe { libc::kill(self.0, libc::SIGKILL) };
+        self.end(libc::SIGKILL)
+    }
+}
+
+fn draw(count: usize, next: impl Fn() -> tickmint::Result<i64>) -> Vec<i64> {
+    (0..count).map(|_| next().unwrap()).collect()
+}
+
+fn children_forked_from_a_busy_parent_never_repeat(dir: &Path) {
+    let path = dir.join("ids.db").display().to_string();
+    let shared = Snowflake::builder().worker(1).build().unwrap();
+    let claimed = Snowflake::builder().store(&path).build().unwrap();
+    let segments = Segments::builder().store(&path).step(50).reserve_ahead_ms(0).build().unwrap();
+    let generators: [&(dyn Fn() -> _ + Sync); 3] =
+        [&|| shared.next_id(), &|| claimed.next_id(), &|| segments.next_id()];
+    for next in generators {
+        let stop = AtomicBool::new(false);
+        let all = thread::scope(|scope| {
+            // It holds locks, and a SQLite connection, at the moments of the forks.
+            let busy = scope.spawn(|| {
+                let draws = std::iter::repeat_with(|| next().unwrap()).take(2_000_000);
+                draws.take_while(|_| !stop.load(Relaxed)).collect::<Vec<_>>()
+            });
+            let mut all = draw(20, next);
+            let children: Vec<_> = (0..8).map(|_| fork(|| draw(500, next))).collect();
+            stop.store(true, Relaxed);
+            all.extend(children.into_iter().flat_map(Child::join));
+            all.extend(busy.join().unwrap());
+            all
+        });
+        assert_distinct(all);
+    }
+}
+
+fn a_generator_built_for_each_id_in_two_processes_never_repeats(_: &Path) {
+    let next = || Snowflake::builder().worker(2).build()?.next_id();
+    let children = [fork(|| draw(10_000, next)), fork(|| draw(10_000, next))];
+    assert_distinct(children.into_iter().flat_map(Child::join).collect());
+}
+
+fn a_restart_with_the_clock_set_back_never_gives_an_old_id(dir: &Path) {
+    let path = dir.join("ids.db").display().to_string();
+    let builder = Snowflake::builder;
+    for mode in [&|| builder().worker(3), &|| builder().store(&path)] as [&dyn Fn() -> _; 2] {
+        let clock = Clock::at(T + 10_000);
+        let build = || mode().clock(clock.reader()).build().unwrap();
+        let life = |ids: Snowflake| {
+            let tick = |_| (clock.advance(1), ids.next_id().unwrap()).1;
+            (0..1000).map(tick).collect::<Vec<_>>()
+        };
+        let killed = fork_with(|send| {
+            life(build()).into_iter().for_each(send);
+            // SAFETY: it takes no pointers.
+            unsafe { libc::raise(libc::SIGKILL) };
+        });
+        assert_distinct([killed.end(libc::SIGKILL), life(build())].concat());
+    }
+    let error =
+        fails(builder().worker(3).clock(|| T).build().unwrap().next_id(), Code::ClockMovedBack);
+    assert!(error.message().contains("-3.cursor"), "{error}");
+}
+
+fn kills_during_reservations_leave_the_file_whole(dir: &Path) {
+    let build = || {
+        Segments::builder()
+            .store(dir.join("ids.db").display().to_string())
+            .step(1)
+            .reserve_ahead_ms(0)
+            .build()
+            .unwrap()
+    };
+    let mut all = Vec::new();
+    for round in 0..30 {
+        let child = fork_with(|send| {
+            let ids = build();
+            (0..5000).for_each(|_| send(ids.next_id().unwrap()));
+            thread::sleep(Duration::from_secs(60));
+        });
+        thread::sleep(Duration::from_micros(5000 + round * 731));
+        all.extend(child.kill());
+        all.push(build().next_id().unwrap());
+    }
+    assert_distinct(all);
+}
+
+fn a_child_cannot_use_its_parents_exclusive_number_or_memory_store(_: &Path) {
+    let exclusive = || Snowflake::builder().exclusive(true);
+    let parent = std::process::id();
+    let fixed = exclusive().worker(4).build().unwrap();
+    let constant = exclusive().worker_from(|| Ok(5)).build().unwrap();
+    let leased = exclusive()
+        .worker_from(move || Ok(6 + u64::from(std::process::id() != parent)))
+        .build()
+        .unwrap();
+    let memory = Segments::builder().store("memory:").build().unwrap();
+    let hlc = Hlc::builder().build().unwrap();
+    let stamp = hlc.update(hlc.now().unwrap() + (30_000 << 16)).unwrap();
+    assert!(constant.next_id().is_ok() && leased.next_id().is_ok() && memory.next_id().is_ok());
+    let child = fork(|| {
+        fails(fixed.next_id(), Code::WorkerInUse);
+        fails(constant.next_id(), Code::WorkerInUse);
+        fails(exclusive().worker(6).build(), Code::WorkerInUse);
+        fails(memory.next_id(), Code::StoreUnsafe);
+        assert!(hlc.now().unwrap() > stamp);
+        vec![leased.next_id().unwrap()]
+    });
+    assert_eq!(leased.layout().decode(child.join()[0]).unwrap().worker, 7);
+    fixed.next_id().unwrap();
+}
+
+fn a_deleted_cursor_file_is_made_again_and_a_damaged_one_is_refused(dir: &Path) {
+    let build = || Snowflake::builder().worker(8).clock(|| T).build().unwrap();
+    let ids = build();
+    ids.next_id().unwrap();
+    let file = fs::read_dir(dir.join("state")).unwrap().next().unwrap().unwrap().path();
+    assert_eq!(file.file_name().unwrap(), "9e6f137e07d23-8.cursor");
+    assert_eq!(fs::read(&file).unwrap()[..16], *b"tickmint\x01\0\0\0\0\0\0\0");
+    fs::remove_dir_all(dir.join("state")).unwrap();
+    eventually(|| ids.next_id().is_ok() && file.exists());
+    assert!(ids.next_id().unwrap() < build().next_id().unwrap());
+
+    drop(ids);
+    fs::write(&file, "").unwrap();
+    fails(build().next_id(), Code::InvalidConfig);
+}
+
+fn a_full_disk_or_a_read_only_file_gives_an_error_and_harms_nothing(dir: &Path) {
+    use std::os::unix::fs::PermissionsExt;
+    let path = dir.join("ids.db");
+    let next = || Segments::builder().store(path.display().to_string()).build()?.next_id();
+    assert_eq!(next().unwrap(), 1);
+    let full_disk = || {
+        let limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+        // SAFETY: the pointer is to a live `rlimit`.
+        unsafe {
+            libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
+            libc::setrlimit(libc::RLIMIT_FSIZE, &limit);
+        }
+    };
+    let read_only = || {
+        fs::set_permissions(&path, PermissionsExt::from_mode(0o444)).unwrap();
+        fs::set_permissions(dir, PermissionsExt::from_mode(0o555)).unwrap();
+        // SAFETY: it takes no pointers. It fails for all but root, which ignores permissions.
+        unsafe { libc::setuid(65534) };
+    };
+    for hinder in [&full_disk as &dyn Fn(), &read_only] {
+        let child = fork_with(|_| {
+            hinder();
+            fails(next(), Code::StoreUnavailable);
+            fails(Snowflake::builder().worker(9).build().unwrap().next_id(), Code::InvalidConfig);
+        });
+        child.join();
+        fs::remove_dir(dir.join("state")).ok();
+    }
+    fs::set_permissions(dir, PermissionsExt::from_mode(0o755)).unwrap();
+    fs::set_permissions(&path, PermissionsExt::from_mode(0o644)).unwrap();
+    assert_eq!(next().unwrap(), 1001);
+}
+
+macro_rules! run {
+    ($($test:ident,)+) => {
+        let tests = [$((stringify!($test), $test as fn(&Path)),)+];
+        for (name, test) in tests {
+            let dir = tempfile::tempdir().unwrap();
+            // A process for each, so that threads and the environment of one reach no other.
+            let child = fork_with(|_| {
+                // SAFETY: this process has one thread.
+                unsafe { std::env::set_var("TICKMINT_STATE_DIR", dir.path().join("state")) };
+                test(dir.path());
+            });
+            println!("{name}");
+            child.join();
+        }
+        println!("{} passed, 0 failed", tests.len());
+    };
+}
+
+fn main() {
+    run! {
+        children_forked_from_a_busy_parent_never_repeat,
+        a_generator_built_for_each_id_in_two_processes_never_repeats,
+        a_restart_with_the_clock_set_back_never_gives_an_old_id,
+        kills_during_reservations_leave_the_file_whole,
+        a_child_cannot_use_its_parents_exclusive_number_or_memory_store,
+        a_deleted_cursor_file_is_made_again_and_a_damaged_one_is_refused,
+        a_full_disk_or_a_read_only_file_gives_an_error_and_harms_nothing,
+    }
+}
