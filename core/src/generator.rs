@@ -214,8 +214,8 @@ impl Generator {
 
     /// Values that a driver may hand out by itself, in order, right after a call that is done.
     ///
-    /// The loan ends when the system clock moves on (segments: never), and before any other use of
-    /// this generator, which begins with [`settle`](Self::settle).
+    /// The loan ends when the system clock moves on (segments: never), and before any use of this
+    /// generator other than a poll. [`settle`](Self::settle) ends it.
     pub fn lend(&self) -> Option<Run> {
         if self.config.host_clock || self.refill.stopped.is_some() {
             return None;

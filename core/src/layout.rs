@@ -105,10 +105,11 @@ impl Layout {
                 "a layout of 64 bits must start with time, or its IDs would be negative"
             ));
         }
-        if tick_ms << time.width > 1 << 62 {
+        // This and the widest field keep every decoded part exact in a JavaScript number.
+        if tick_ms << time.width > 1 << 52 {
             return Err(err!(
                 InvalidConfig,
-                "the layout spans over 2^62 ms; narrow its time field"
+                "the layout spans over 2^52 ms; narrow its time field"
             ));
         }
         if let Some(workers) = worker_fields {
@@ -301,7 +302,7 @@ fn read_fields(text: &str) -> Result<Vec<Field>> {
     let mut shift = 0;
     for word in text.rsplit([' ', ',', '\t', '\r', '\n']).filter(|word| !word.is_empty()) {
         let (name, width) = word.split_once(':').unwrap_or_default();
-        let (true, Ok(width @ 1..=62)) = (is_name(name), width.parse::<u32>()) else {
+        let (true, Ok(width @ 1..=53)) = (is_name(name), width.parse::<u32>()) else {
             return Err(err!(InvalidConfig, "'{word:.64}' is not a field such as worker:10"));
         };
         if fields.iter().any(|field| field.name == name) {

@@ -152,9 +152,9 @@ pub fn stats(stats: Stats) -> Vec<String> {
     stats.entries().map(|(name, value)| format!("{name} {value}")).collect()
 }
 
-/// The summary for `toString`, and the layout or template.
+/// The summary for `toString`, the layout or template, and the timeout.
 pub fn describe(config: &Config) -> Vec<String> {
     let layout = config.layout().map(ToString::to_string);
     let format = config.format().map(|format| format.template().into());
-    vec![config.to_string(), layout.or(format).unwrap_or_default()]
+    vec![config.to_string(), layout.or(format).unwrap_or_default(), config.timeout_ms.to_string()]
 }

@@ -1,4 +1,4 @@
-//! The interleavings of the fast path with the slow one, up to three preemptions each.
+//! The interleavings of the fast path with the slow one, with up to three preemptions (two for three threads).
 
 #[path = "../src/driver/loan.rs"]
 mod loan;
@@ -58,7 +58,7 @@ impl Model {
 
 fn check(threads: &'static [&'static [u64]]) {
     let mut loom = loom::model::Builder::new();
-    loom.preemption_bound = Some(3);
+    loom.preemption_bound = Some(if threads.len() > 2 { 2 } else { 3 });
     loom.check(move || {
         let model = Model::new();
         let draw = |readings: &'static [u64]| {

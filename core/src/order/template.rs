@@ -9,8 +9,8 @@ use crate::{CheckDigit, Result, err};
 /// Each date code, with its place among year, month, day, hour and minute.
 const DATE_CODES: [(&str, usize); 6] =
     [("YYYY", 0), ("YY", 0), ("MM", 1), ("DD", 2), ("HH", 3), ("mm", 4)];
-/// The widest field whose values all fit a mark.
-const MAX_WIDTH: usize = 18;
+/// The widest field whose values are all exact in a JavaScript number.
+const MAX_WIDTH: usize = 15;
 
 type Date = [Option<Range<usize>>; 5];
 
@@ -91,7 +91,7 @@ impl OrderFormat {
 
     fn read_field(&mut self, name: &str, width: &str) -> Result<(), &'static str> {
         let Ok(width @ 1..=MAX_WIDTH) = width.parse() else {
-            return Err("a field is 1 to 18 digits wide");
+            return Err("a field is 1 to 15 digits wide");
         };
         let is_word = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
         if !is_word || !name.as_bytes().first().is_some_and(u8::is_ascii_alphabetic) {

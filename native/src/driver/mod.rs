@@ -243,7 +243,7 @@ impl Driver {
         let shared = self.shared();
         match self.store {
             Some(_) => Poll::Idle,
-            None => shared.lock().generator.poll_request(shared.mono_ms()),
+            None => shared.poll_request(),
         }
     }
 

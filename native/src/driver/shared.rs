@@ -83,6 +83,11 @@ impl Shared {
         state
     }
 
+    /// Polls for a binding. That changes nothing that is lent, so the loan stays open.
+    pub fn poll_request(&self) -> Poll {
+        fork::lock(&self.state).generator.poll_request(self.mono_ms())
+    }
+
     /// Opens the fast path, if the core has something to lend.
     pub fn lend(&self, state: &mut State, reading: u64, before: impl FnOnce(Run)) {
         if let Some(run) = state.generator.lend() {

@@ -1,0 +1,151 @@
+//! The addon's side of `src/engine.ts`, which describes each function.
+//!
+//! These are functions over a handle because a napi class method costs several times as much.
+
+use std::cell::{Cell, RefCell};
+
+use napi::bindgen_prelude::*;
+use napi_derive::napi;
+use tickmint::{
+    TextForm,
+    driver::{Driver, Host, Pause, Step},
+};
+use tickmint_core::wire::{self, Waiting, Want};
+
+/// One generator.
+pub struct Engine {
+    driver: Driver,
+    waiting: RefCell<Waiting>,
+    pause: Cell<Option<Pause>>,
+}
+
+fn throw(error: tickmint::Error) -> Error {
+    Error::from_reason(wire::error(&error))
+}
+
+#[napi]
+fn open(kind: u32, options: Vec<String>) -> Result<External<Engine>> {
+    let driver =
+        Driver::new(wire::kind(kind), wire::options(&options), Host::default()).map_err(throw)?;
+    Ok(External::new(Engine { driver, waiting: RefCell::default(), pause: Cell::default() }))
+}
+
+#[napi]
+fn quick(engine: &External<Engine>) -> i64n {
+    i64n(engine.driver.try_next().unwrap_or(0))
+}
+
+#[napi]
+fn quick_text(engine: &External<Engine>) -> Option<Decimal> {
+    engine.driver.try_next().map(Decimal)
+}
+
+#[napi]
+fn quick_above(engine: &External<Engine>, remote: BigInt) -> i64n {
+    i64n(engine.driver.try_next_above(remote.get_u64().1).unwrap_or(0))
+}
+
+/// An ID that becomes a string with no allocation on the way.
+struct Decimal(i64);
+
+impl ToNapiValue for Decimal {
+    unsafe fn to_napi_value(env: sys::napi_env, id: Self) -> Result<sys::napi_value> {
+        let (text, mut value) =
+            (TextForm::Decimal.encode(id.0 as u64, false), std::ptr::null_mut());
+        let digits = text.as_bytes();
+        // SAFETY: the caller vouches for `env`, and the digits are copied before this returns.
+        check_status!(unsafe {
+            sys::napi_create_string_latin1(
+                env,
+                digits.as_ptr().cast(),
+                digits.len() as isize,
+                &mut value,
+            )
+        })?;
+        Ok(value)
+    }
+}
+
+#[napi]
+fn take<'env>(
+    env: &'env Env,
+    engine: &External<Engine>,
+    token: u32,
+    want: u32,
+    count: f64,
+    argument: Option<String>,
+    wall_ms: Option<f64>,
+) -> Result<Unknown<'env>> {
+    let (driver, want) = (&engine.driver, Want::from_index(want));
+    let waiting = engine.waiting.borrow_mut().remove(token);
+    let start = || wire::call(driver.config(), want, count, argument.as_deref().unwrap_or(""));
+    let mut call = waiting.map_or_else(start, Ok).map_err(throw)?;
+    let wall_ms = wall_ms.map(tickmint_core::check_reading).transpose().map_err(throw)?;
+    let wait_ms = match (driver.step_at(&mut call, wall_ms).map_err(throw)?, want) {
+        (Step::Done, Want::Values) => return BigInt64Array::new(call.values()).into_unknown(env),
+        (Step::Done, Want::Numbers | Want::StampText) => return call.text().into_unknown(env),
+        (Step::Done, _) => return i64n(call.value()).into_unknown(env),
+        (Step::NeedWorker, _) => 0,
+        (Step::Wait(pause), _) => {
+            engine.pause.set(Some(pause));
+            pause.time.as_millis() as u32
+        }
+    };
+    engine.waiting.borrow_mut().insert(token, call);
+    wait_ms.into_unknown(env)
+}
+
+#[napi]
+fn abandon(engine: &External<Engine>, token: u32) {
+    engine.waiting.borrow_mut().remove(token);
+}
+
+#[napi]
+fn sleep(engine: &External<Engine>) {
+    engine.pause.take().inspect(|&pause| engine.driver.sleep(pause));
+}
+
+#[napi]
+fn bind(engine: &External<Engine>, worker: Option<String>) -> Result<()> {
+    engine.driver.bind(worker.as_deref().map(wire::int)).map_err(throw)
+}
+
+#[napi]
+fn poll(engine: &External<Engine>) -> Vec<String> {
+    wire::request(engine.driver.poll_request())
+}
+
+#[napi]
+fn answer(
+    engine: &External<Engine>,
+    ticket: f64,
+    old_mark: Option<String>,
+    thrown: Option<String>,
+) {
+    engine.driver.answer(ticket as u64, wire::answer(old_mark, thrown));
+}
+
+#[napi]
+fn health(engine: &External<Engine>, wall_ms: Option<f64>, thrown: Option<String>) -> Vec<String> {
+    wire::health(engine.driver.health_at(wall_ms.map(|wall_ms| wire::reading(wall_ms, thrown))))
+}
+
+#[napi]
+fn stats(engine: &External<Engine>) -> Vec<String> {
+    wire::stats(engine.driver.stats())
+}
+
+#[napi]
+fn describe(engine: &External<Engine>) -> Vec<String> {
+    wire::describe(engine.driver.config())
+}
+
+#[napi]
+fn drop_reserved(engine: &External<Engine>) {
+    engine.driver.drop_reserved();
+}
+
+#[napi]
+fn close(engine: &External<Engine>) {
+    engine.driver.close();
+}

@@ -1,0 +1,57 @@
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import type { Engine, OpenEngine, Result } from "./engine.js";
+import { openWasm } from "./wasm-engine.js";
+
+type Handle = object;
+/** Each method of an engine, as a function that takes the handle first. */
+type Addon = { open(kind: number, options: string[]): Handle } & {
+  [Name in keyof Engine]: (handle: Handle, ...rest: Parameters<Engine[Name]>) => ReturnType<Engine[Name]>;
+};
+
+const LOADED = Symbol.for(`tickmint.addon/${VERSION}`);
+
+/** Bundlers do not follow `dlopen`, and so never meet the addon's file. */
+function load(): Addon {
+  // In the `require` build this is a path already.
+  const here = import.meta.url;
+  const folder = dirname(here.startsWith("file:") ? fileURLToPath(here) : here);
+  const module = { exports: {} };
+  process.dlopen(module, join(folder, "..", `tickmint.${process.platform}-${process.arch}.node`));
+  return module.exports as Addon;
+}
+
+/** Opens an engine in the addon, or in wasm if that does not load. */
+export const openNative: OpenEngine = (kind, options) => {
+  const shared = globalThis as { [LOADED]?: Addon };
+  try {
+    shared[LOADED] ??= load();
+  } catch (error) {
+    const remedy =
+      'If this code is bundled, keep the package external: serverExternalPackages: ["tickmint"] ' +
+      "in Next.js, externals in webpack, ssr.external in Vite, --external:tickmint in esbuild";
+    return openWasm(kind, options, `The addon did not load (${error}). ${remedy}`);
+  }
+  return new AddonEngine(shared[LOADED], shared[LOADED].open(kind, options));
+};
+
+class AddonEngine implements Engine {
+  constructor(private readonly addon: Addon, private readonly handle: Handle) {}
+
+  quick(): bigint { return this.addon.quick(this.handle); }
+  quickText(): string | null { return this.addon.quickText(this.handle); }
+  quickAbove(remote: bigint): bigint { return this.addon.quickAbove(this.handle, remote); }
+  take(token: number, want: number, count: number, argument?: string, wallMs?: number): Result | number {
+    return this.addon.take(this.handle, token, want, count, argument, wallMs);
+  }
+  abandon(token: number): void { this.addon.abandon(this.handle, token); }
+  sleep(ms: number): void { this.addon.sleep(this.handle, ms); }
+  bind(worker?: string): void { this.addon.bind(this.handle, worker); }
+  poll(): string[] { return this.addon.poll(this.handle); }
+  answer(ticket: number, oldMark?: string, thrown?: string): void { this.addon.answer(this.handle, ticket, oldMark, thrown); }
+  health(wallMs?: number, thrown?: string): string[] { return this.addon.health(this.handle, wallMs, thrown); }
+  stats(): string[] { return this.addon.stats(this.handle); }
+  describe(): string[] { return this.addon.describe(this.handle); }
+  dropReserved(): void { this.addon.dropReserved(this.handle); }
+  close(): void { this.addon.close(this.handle); }
+}

@@ -1,0 +1,35 @@
+// What the driver needs of Rust, from the addon or from wasm. `core/src/wire.rs` has the formats.
+
+export const Kind = { Snowflake: 0, Segments: 1, OrderNumbers: 2, Hlc: 3 } as const;
+export const Want = { Value: 0, Values: 1, Numbers: 2, StampText: 3, Update: 4, Warm: 5 } as const;
+
+export type Result = bigint | string | BigInt64Array;
+
+export interface Engine {
+  /** The next value if the fast path has one, or else 0. */
+  quick(): bigint;
+  /** The same in decimal, or nothing. */
+  quickText(): string | null;
+  /** The same for a stamp above `remote`, which fits 64 bits. */
+  quickAbove(remote: bigint): bigint;
+  /**
+   * Moves on the call that waits under `token`, or else starts one. Returns its result, or the
+   * milliseconds to wait, or 0 if it needs `bind`. `wallMs` is a host clock's reading.
+   */
+  take(token: number, want: number, count: number, argument?: string, wallMs?: number): Result | number;
+  /** Forgets the call that waits under `token`. */
+  abandon(token: number): void;
+  /** Blocks for the wait that `take` gave last, or less. */
+  sleep(ms: number): void;
+  bind(worker?: string): void;
+  /** The next reservation for a host store. */
+  poll(): string[];
+  answer(ticket: number, oldMark?: string, thrown?: string): void;
+  health(wallMs?: number, thrown?: string): string[];
+  stats(): string[];
+  describe(): string[];
+  dropReserved(): void;
+  close(): void;
+}
+
+export type OpenEngine = (kind: number, options: string[]) => Engine;

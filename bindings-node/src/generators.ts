@@ -1,0 +1,231 @@
+import { whole, wrongType } from "./arguments.js";
+import { Driver } from "./driver.js";
+import { Kind, Want } from "./engine.js";
+import { Layout } from "./layout.js";
+import type { HlcOptions, OrderNumbersOptions, SegmentsOptions, SnowflakeOptions } from "./options.js";
+import { OrderFormat } from "./orders.js";
+import { type Id, stampText, toId } from "./values.js";
+
+/** Whether a generator can issue. */
+export interface Health {
+  status: "ok" | "degraded" | "down";
+  /** Why the status is not `ok`. */
+  reasons: string[];
+  mode: "store" | "worker" | "exclusive" | "local";
+  /** The worker numbers held. */
+  workers: number[];
+  /** How long the stock would last with the store down, if that is known. */
+  runwayMs: number | null;
+}
+
+/** Counters since the generator was made. */
+export type Stats = Record<
+  "issued" | "failures" | "waits" | "reservations" | "reservationMs" | "reservationFailures" | "clockStepsBack" | "carries" | "stock",
+  number
+>;
+
+const size = (count: number): number => Number(whole("count", count));
+
+/**
+ * What all generators have.
+ *
+ * A plain method blocks only if it needs the store or the clock, and for `timeoutMs` at most. Over
+ * a store that returns promises it throws `not_ready`. The `Async` twins never block.
+ */
+export abstract class Generator {
+  /** @internal */
+  declare protected readonly driver: Driver;
+
+  protected constructor(kind: number, options?: object) {
+    // Not enumerable, so that logging a generator shows nothing of its store.
+    Object.defineProperty(this, "driver", { value: new Driver(kind, options) });
+  }
+
+  /** Makes a generator and warms it. */
+  static async open<O, T extends Generator>(this: new (options?: O) => T, options?: NoInfer<O>): Promise<T> {
+    // biome-ignore lint/complexity/noThisInStatic: this is the subclass that was called.
+    const generator = new this(options);
+    await generator.warmAsync();
+    return generator;
+  }
+
+  /** Connects and stocks up, so that faults show now and the first call is quick. */
+  warm(): void {
+    this.driver.block(Want.Warm);
+  }
+
+  async warmAsync(): Promise<void> {
+    await this.driver.await(Want.Warm);
+  }
+
+  /** Forgets every grant. Call it after a snapshot of the process is restored. */
+  dropReserved(): void {
+    this.driver.engine.dropReserved();
+  }
+
+  /** Makes all calls fail with `closed`. Uniqueness never depends on this. */
+  close(): void {
+    this.driver.engine.close();
+    this.driver.host.close();
+  }
+
+  stats(): Stats {
+    const entries = this.driver.engine.stats().map((entry) => entry.replace(/_(.)/g, (_, letter) => letter.toUpperCase()).split(" "));
+    return Object.fromEntries(entries.map(([name, value]) => [name, Number(value)])) as Stats;
+  }
+
+  /** Whether calls would succeed, and what threatens that. Waits for nothing. */
+  health(): Health {
+    const [status, mode, runway, held, ...reasons] = this.driver.health();
+    const workers = held.split(" ").slice(0, -1).map(Number);
+    return { status, reasons, mode, workers, runwayMs: runway ? Number(runway) : null } as Health;
+  }
+
+  toString(): string {
+    return this.driver.summary;
+  }
+
+  /** @internal */
+  [Symbol.for("nodejs.util.inspect.custom")](): string {
+    return this.driver.summary;
+  }
+}
+
+/** What `Snowflake` and `Segments` have in common. */
+export abstract class IdGenerator extends Generator {
+  nextId(): bigint {
+    return this.driver.one();
+  }
+
+  /** The next ID in decimal, for JSON. */
+  nextString(): string {
+    const { driver } = this;
+    return (!driver.host.promised && driver.engine.quickText()) || String(driver.block(Want.Value));
+  }
+
+  /** The next `count` IDs, in rising order. The limit is 10 million. */
+  nextIds(count: number): BigInt64Array {
+    return this.driver.block(Want.Values, size(count));
+  }
+
+  async nextIdAsync(): Promise<bigint> {
+    return this.driver.engine.quick() || this.driver.await<bigint>(Want.Value);
+  }
+
+  async nextStringAsync(): Promise<string> {
+    return String(await this.nextIdAsync());
+  }
+
+  async nextIdsAsync(count: number): Promise<BigInt64Array> {
+    return this.driver.await<BigInt64Array>(Want.Values, size(count));
+  }
+}
+
+/**
+ * IDs made of time, a worker number and a sequence. They rise strictly.
+ *
+ * Give `store` to have a worker number claimed, `worker` if no other machine has that number, or
+ * `worker` and `exclusive` if no other process has it.
+ */
+export class Snowflake extends IdGenerator {
+  #layout: Layout | undefined;
+
+  constructor(options?: SnowflakeOptions) {
+    super(Kind.Snowflake, options);
+  }
+
+  /** The layout, for decoding. */
+  get layout(): Layout {
+    this.#layout ??= new Layout(this.driver.shape);
+    return this.#layout;
+  }
+}
+
+/** Small IDs, counted up from blocks that the store grants. */
+export class Segments extends IdGenerator {
+  constructor(options?: SegmentsOptions) {
+    super(Kind.Segments, options);
+  }
+}
+
+/** A value for each of the format's named fields. */
+export type Fields = Record<string, number | bigint>;
+
+function lines(fields: Fields = {}): string {
+  if (typeof fields !== "object" || fields === null) throw wrongType("fields", "an object", fields);
+  let text = "";
+  for (const name in fields) text += `${name}=${whole(name, fields[name])}\n`;
+  return text;
+}
+
+function cut(text: string, count: number): string[] {
+  const width = text.length / count;
+  return Array.from({ length: count }, (_, index) => text.slice(index * width, (index + 1) * width));
+}
+
+/** Dated numbers with a check digit, for people to read and type. */
+export class OrderNumbers extends Generator {
+  #format: OrderFormat | undefined;
+
+  constructor(options?: OrderNumbersOptions) {
+    super(Kind.OrderNumbers, options);
+  }
+
+  /** The format, for parsing. */
+  get format(): OrderFormat {
+    this.#format ??= new OrderFormat(this.driver.shape);
+    return this.#format;
+  }
+
+  nextNumber(fields?: Fields): string {
+    return this.driver.block(Want.Numbers, 1, lines(fields));
+  }
+
+  nextNumbers(count: number, fields?: Fields): string[] {
+    return cut(this.driver.block(Want.Numbers, size(count), lines(fields)), size(count));
+  }
+
+  async nextNumberAsync(fields?: Fields): Promise<string> {
+    return this.driver.await<string>(Want.Numbers, 1, lines(fields));
+  }
+
+  async nextNumbersAsync(count: number, fields?: Fields): Promise<string[]> {
+    return cut(await this.driver.await(Want.Numbers, size(count), lines(fields)), size(count));
+  }
+}
+
+/** A hybrid logical clock. Its stamps are `unixMs << 16 | counter`, and `Stamp` takes them apart. */
+export class Hlc extends Generator {
+  constructor(options?: HlcOptions) {
+    super(Kind.Hlc, options);
+  }
+
+  /** A stamp above all that this clock has issued or seen. */
+  now(): bigint {
+    return this.driver.one();
+  }
+
+  /** The same as text, with this clock's node. Such texts sort as their stamps do. */
+  nowText(): string {
+    return this.driver.block(Want.StampText);
+  }
+
+  /** A stamp above `stamp` too. Throws `drift_exceeded` if that is too far ahead. */
+  update(stamp: Id): bigint {
+    const { driver } = this;
+    const quick = typeof stamp !== "string" && !driver.host.promised && driver.engine.quickAbove(toId(stamp));
+    return quick || driver.block<bigint>(Want.Update, 1, stampText(stamp));
+  }
+
+  async nowAsync(): Promise<bigint> {
+    return this.driver.engine.quick() || this.driver.await<bigint>(Want.Value);
+  }
+
+  async nowTextAsync(): Promise<string> {
+    return this.driver.await<string>(Want.StampText);
+  }
+
+  async updateAsync(stamp: Id): Promise<bigint> {
+    return this.driver.await<bigint>(Want.Update, 1, stampText(stamp));
+  }
+}

@@ -1,0 +1,125 @@
+// Calling the host's clock, worker callback and store, which may throw, re-enter or give promises.
+import { isWhole } from "./arguments.js";
+import type { Engine } from "./engine.js";
+import { rust, TickmintError } from "./errors.js";
+import type { Clock, SnowflakeOptions, Store } from "./options.js";
+
+function isPromise(value: unknown): value is PromiseLike<unknown> {
+  return typeof (value as PromiseLike<unknown>)?.then === "function";
+}
+
+function failure(what: string, cause: unknown): TickmintError {
+  const reason = typeof cause === "string" ? cause : (cause as Error)?.message;
+  return new TickmintError("callback_failed", `the ${what} callback failed: ${reason ?? "see the cause"}`, { cause });
+}
+
+function toReading(value: unknown): number {
+  return typeof value === "number" || typeof value === "bigint" ? Number(value) : Number.NaN;
+}
+
+export class Host {
+  /** Whether one of the callbacks is running now. */
+  inside = false;
+  /** Whether the store has returned a promise. */
+  promised = false;
+  /** What the store threw last. */
+  thrown: TickmintError | undefined;
+  /** The async calls that an answer of the store should wake. */
+  readonly sleepers = new Set<() => void>();
+  readonly #engine: Engine;
+  readonly #timeoutMs: number;
+  readonly #store: Store | undefined;
+  readonly #worker: (() => unknown) | undefined;
+  #clock: Clock | undefined;
+  #binding: Promise<void> | undefined;
+
+  constructor(engine: Engine, { clock, worker, store }: SnowflakeOptions, timeoutMs: number) {
+    [this.#engine, this.#timeoutMs, this.#clock] = [engine, timeoutMs, clock ?? undefined];
+    this.#worker = typeof worker === "function" ? worker : undefined;
+    this.#store = typeof store === "string" ? undefined : (store ?? undefined);
+  }
+
+  #call(what: string, callback: () => unknown): unknown {
+    const outer = this.inside;
+    this.inside = true;
+    try {
+      return callback();
+    } catch (cause) {
+      throw failure(what, cause);
+    } finally {
+      this.inside = outer;
+    }
+  }
+
+  /** Awaits a callback's promise for the timeout at most. */
+  #settle<T>(what: string, promise: PromiseLike<unknown>, read: (value: unknown) => T): Promise<T> {
+    let timer: ReturnType<typeof setTimeout>;
+    const settled = new Promise((resolve, reject) => {
+      timer = setTimeout(reject, this.#timeoutMs, `its promise did not settle in ${this.#timeoutMs} ms`);
+      promise.then(resolve, reject);
+    });
+    const result = settled.finally(() => clearTimeout(timer)).then(read, (cause) => Promise.reject(failure(what, cause)));
+    // A blocking call throws `not_ready` and leaves this behind.
+    result.catch(() => {});
+    return result;
+  }
+
+  /** The host clock's reading, or nothing if the system's is in use. */
+  read(): number | Promise<number> | undefined {
+    if (this.#clock === undefined) return undefined;
+    const value = this.#call("clock", this.#clock);
+    return isPromise(value) ? this.#settle("clock", value, toReading) : toReading(value);
+  }
+
+  /** Gives the engine its worker number. Calls that overlap share one promise of the host's. */
+  bind(): Promise<void> | undefined {
+    if (this.#binding) return this.#binding;
+    const bind = (worker: unknown) => rust(() => this.#engine.bind(isWhole(worker) ? String(worker) : undefined));
+    const worker = this.#worker && this.#call("worker", this.#worker);
+    if (!isPromise(worker)) return void bind(worker);
+    this.#binding = this.#settle("worker", worker, bind);
+    const forget = () => {
+      this.#binding = undefined;
+    };
+    this.#binding.then(forget, forget);
+    return this.#binding;
+  }
+
+  /** Sends the reservations that are due, and returns whether any was answered at once. */
+  refill(): boolean {
+    const store = this.#store;
+    let answered = false;
+    while (store !== undefined && !this.inside) {
+      const [ticket, key, floor, count, limit] = this.#engine.poll();
+      if (ticket === undefined) break;
+      const give = (mark: unknown) => this.#engine.answer(Number(ticket), isWhole(mark) ? String(mark) : undefined);
+      const fail = (error: TickmintError) => {
+        this.thrown = error;
+        this.#engine.answer(Number(ticket), undefined, error.message);
+      };
+      try {
+        const mark = this.#call("store", () => store.reserve(key, BigInt(floor), BigInt(count), BigInt(limit)));
+        if (isPromise(mark)) {
+          this.promised = true;
+          Promise.resolve(mark).then(give, (cause) => fail(failure("store", cause))).then(() => this.wake());
+          continue;
+        }
+        give(mark);
+      } catch (error) {
+        fail(error as TickmintError);
+      }
+      answered = true;
+    }
+    return answered;
+  }
+
+  wake(): void {
+    this.refill();
+    for (const wake of this.sleepers) wake();
+  }
+
+  close(): void {
+    this.#clock = undefined;
+    this.wake();
+  }
+}

@@ -1,0 +1,95 @@
+import type * as glue from "../generated/full.js";
+import { text, whole, wrongType } from "./arguments.js";
+import { rust } from "./errors.js";
+import { wasm } from "./module.js";
+import { type Id, toId } from "./values.js";
+
+/** What an ID holds. */
+export interface Parts {
+  id: bigint;
+  /** The start of the ID's tick. */
+  unixMs: number;
+  date: Date;
+  /** The worker number, counted across all worker fields. */
+  worker: number;
+  sequence: number;
+  /** The value of each field other than time and sequence. */
+  fields: Record<string, number>;
+}
+
+export interface LayoutOptions {
+  /** The Unix time of tick 0. The default is the start of 2020. */
+  epochMs?: number;
+  tickMs?: number;
+  /** The fields that make up the worker number; by default all. The others are constants. */
+  workerFields?: string[];
+}
+
+function unixMs(name: string, time: Date | number): number {
+  const ms = typeof time === "object" ? time?.getTime?.() : time;
+  if (Number.isFinite(ms)) return ms;
+  throw wrongType(name, "a Date or Unix milliseconds", time);
+}
+
+/** Which bits of a Snowflake ID hold what. */
+export class Layout {
+  readonly epochMs: number;
+  readonly tickMs: number;
+  /** The first Unix time for which no ID is issued. */
+  readonly endMs: number;
+  /** How many worker numbers there are. */
+  readonly workers: number;
+  /** How many IDs one worker number has in one tick. */
+  readonly idsPerTick: number;
+  readonly #layout: glue.Layout;
+  readonly #text: string;
+  readonly #names: string[];
+
+  /** `fields` go from the high bits down, as in `time:41 shop:4 worker:6 sequence:12`. */
+  constructor(fields: string, options: LayoutOptions = {}) {
+    const { epochMs, tickMs, workerFields, ...unknown } = options;
+    const words = [text("fields", fields), ...Object.keys(unknown)];
+    if (epochMs !== undefined) words.push(`epoch_ms=${whole("epochMs", epochMs)}`);
+    if (tickMs !== undefined) words.push(`tick_ms=${whole("tickMs", tickMs)}`);
+    if (workerFields !== undefined) words.push(`workers=${workerFields}`);
+    this.#layout = rust(() => new (wasm().Layout)(words.join(" ")));
+    const [canonical, ...rest] = this.#layout.describe();
+    [this.epochMs, this.tickMs, this.endMs, this.workers, this.idsPerTick] = rest.map(Number);
+    [this.#text, this.#names] = [canonical, rest.slice(5)];
+  }
+
+  /** The layout of a well-known system, by one of `presetNames()`. */
+  static preset(name: string): Layout {
+    return new Layout(name);
+  }
+
+  static presetNames(): string[] {
+    return wasm().preset_names();
+  }
+
+  /** Takes an ID apart. */
+  decode(id: Id): Parts {
+    const value = toId(id);
+    const parts = rust(() => this.#layout.decode(value));
+    const fields = Object.fromEntries(this.#names.map((name, index) => [name, parts[3 + index]]));
+    return { id: value, unixMs: parts[0], date: new Date(parts[0]), worker: parts[1], sequence: parts[2], fields };
+  }
+
+  /** `[low, high]` for `WHERE id >= low AND id < high`. */
+  idRange(start: Date | number, end: Date | number): [bigint, bigint] {
+    const [startMs, endMs] = [unixMs("start", start), unixMs("end", end)];
+    const [low, high] = rust(() => this.#layout.id_range(startMs, endMs));
+    return [low, high];
+  }
+
+  /** The Unix times of a whole column of IDs. */
+  unixMsArray(ids: BigInt64Array): Float64Array {
+    if (ids?.[Symbol.toStringTag] !== "BigInt64Array") throw wrongType("ids", "a BigInt64Array", ids);
+    return rust(() => this.#layout.unix_ms_array(ids));
+  }
+
+  /** Text that may be given in place of this layout. */
+  toString(): string {
+    return this.#text;
+  }
+}

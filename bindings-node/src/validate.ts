@@ -1,0 +1,4 @@
+// The entry `tickmint/validate`: order numbers and check digits alone, for web forms.
+export { type CheckDigit, damm, luhn, luhnShifted } from "./check-digits.js";
+export { type ErrorCode, TickmintError } from "./errors.js";
+export * from "./orders.js";

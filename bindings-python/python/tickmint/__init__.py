@@ -1,0 +1,18 @@
+"""Snowflake IDs, segment IDs, order numbers and HLC stamps that fail rather than repeat."""
+
+from . import testing
+from ._default import configure, next_id
+from ._errors import TickmintError, TickmintTypeError, TickmintValueError
+from ._native import (
+    CheckDigit, Generator, Health, Hlc, IdGenerator, Layout, OrderFormat, OrderNumber, OrderNumbers,
+    Parts, Segments, Snowflake, Stamp, damm, decode_id, encode_id, is_valid_order_number, luhn,
+    luhn_shifted, parse_order_number,
+)
+from ._native import __version__ as __version__
+
+__all__ = [
+    "CheckDigit", "Generator", "Health", "Hlc", "IdGenerator", "Layout", "OrderFormat", "OrderNumber",
+    "OrderNumbers", "Parts", "Segments", "Snowflake", "Stamp", "TickmintError", "TickmintTypeError",
+    "TickmintValueError", "configure", "damm", "decode_id", "encode_id", "is_valid_order_number", "luhn",
+    "luhn_shifted", "next_id", "parse_order_number", "testing",
+]

@@ -1,0 +1,78 @@
+//! Python values in, and columns out.
+
+use std::borrow::Cow;
+
+use pyo3::{
+    exceptions::PyOverflowError,
+    intern,
+    prelude::*,
+    types::{PyBool, PyByteArray, PyDict, PyMemoryView, PyString},
+};
+use tickmint::{Stamp, TextForm};
+
+use crate::errors::{Result, wrong_type};
+
+/// Stands for any number that is too large for every option and argument.
+const HUGE: i128 = 1 << 100;
+
+/// An `int`, or anything with `__index__`, but not a `bool`.
+#[inline]
+pub fn whole(value: &Bound<'_, PyAny>) -> Option<i128> {
+    match value.extract::<i64>() {
+        Ok(number @ (0 | 1)) => (!value.is_instance_of::<PyBool>()).then_some(number.into()),
+        Ok(number) => Some(number.into()),
+        Err(error) => error
+            .is_instance_of::<PyOverflowError>(value.py())
+            .then(|| value.extract().unwrap_or(HUGE)),
+    }
+}
+
+#[inline]
+pub fn int(name: &str, value: &Bound<'_, PyAny>) -> Result<i128> {
+    whole(value).ok_or_else(|| wrong_type(name, "an int", value))
+}
+
+#[inline]
+pub fn text<'a>(name: &str, value: &'a Bound<'_, PyAny>) -> Result<Cow<'a, str>> {
+    Ok(value.cast::<PyString>().map_err(|_| wrong_type(name, "a str", value))?.to_string_lossy())
+}
+
+/// An ID as an int or as decimal text.
+#[inline]
+pub fn id(value: &Bound<'_, PyAny>) -> Result<i128> {
+    match value.cast::<PyString>() {
+        Ok(text) => Ok(TextForm::Decimal.decode(&text.to_string_lossy())?.into()),
+        Err(_) => whole(value).ok_or_else(|| wrong_type("an ID", "an int or decimal text", value)),
+    }
+}
+
+pub fn dict<'py, 'a>(
+    py: Python<'py>,
+    entries: impl Iterator<Item = (&'a str, u64)>,
+) -> PyResult<Bound<'py, PyDict>> {
+    pyo3::types::IntoPyDict::into_py_dict(entries, py)
+}
+
+/// A `memoryview` of `count` 64-bit integers, which `fill` writes in place.
+pub fn int64_buffer(
+    py: Python<'_>,
+    count: usize,
+    fill: impl FnOnce(&mut [[u8; 8]]),
+) -> PyResult<Py<PyAny>> {
+    let bytes = PyByteArray::new_with(py, count * 8, |bytes| {
+        fill(bytes.as_chunks_mut().0);
+        Ok(())
+    })?;
+    Ok(PyMemoryView::from(&bytes)?.call_method1(intern!(py, "cast"), ("q",))?.unbind())
+}
+
+/// Reads an HLC stamp, given as an int or as text.
+#[inline]
+pub fn stamp<T>(value: &Bound<'_, PyAny>, read: impl FnOnce(Stamp<'_>) -> T) -> Result<T> {
+    if let Ok(text) = value.cast::<PyString>() {
+        return Ok(read(Stamp::parse(&text.to_string_lossy())?));
+    }
+    Ok(read(Stamp::new(
+        whole(value).ok_or_else(|| wrong_type("a stamp", "an int or its text", value))?,
+    )?))
+}

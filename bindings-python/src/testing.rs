@@ -1,0 +1,41 @@
+//! What `tickmint.testing` needs from Rust.
+
+use std::time::Duration;
+
+use pyo3::prelude::*;
+use tickmint::{Reservation, Store};
+
+use crate::errors::Result;
+
+/// Marks that last as long as this object does, for tests with several generators on one store.
+///
+/// In a forked child it fails with `store_unsafe`.
+#[pyclass(frozen, subclass, module = "tickmint.testing")]
+pub struct MemoryStore(tickmint::MemoryStore);
+
+#[pymethods]
+impl MemoryStore {
+    #[new]
+    #[pyo3(signature = (*_args, **_keywords))]
+    fn new(_args: &Bound<'_, PyAny>, _keywords: Option<&Bound<'_, PyAny>>) -> Self {
+        Self(tickmint::MemoryStore::default())
+    }
+
+    /// Applies a reservation, and returns the mark as it was before.
+    fn reserve(&self, key: String, floor: u64, count: u64, limit: u64) -> Result<u64> {
+        let old_mark = self.0.reserve(&Reservation { key, floor, count, limit }, Duration::ZERO);
+        Ok(old_mark.map_err(|failure| failure.error().clone())?)
+    }
+}
+
+type Check = ((String, u64, u64, u64), u64, &'static str);
+
+/// The arguments of each check, the old mark that is due, and the rule.
+#[pyfunction]
+pub fn contract(run: &str) -> Vec<Check> {
+    let row = |check: tickmint_core::Check| {
+        let Reservation { key, floor, count, limit } = check.reservation;
+        ((key, floor, count, limit), check.old_mark, check.rule)
+    };
+    tickmint_core::contract(run).map(row).collect()
+}

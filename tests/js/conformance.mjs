@@ -1,0 +1,106 @@
+// The files of conformance/, against any entry. `read` gives a file's contents by name.
+import { equal, fails, ok, rising } from "./expect.mjs";
+
+const camel = (name) => name.replace(/[_-](.)/g, (_, letter) => letter.toUpperCase());
+
+function checkInput(format, { why, input, ...expected }) {
+  const result = format.check(input);
+  for (const name in expected) equal(result[name], expected[name], [why, input, name]);
+  equal([result.ok, format.isValid(input)], ["text" in expected, "text" in expected], input);
+}
+
+async function play(api, { why, kind, options, error, steps }, suffix) {
+  let time = 0;
+  const Generator = { snowflake: api.Snowflake, segments: api.Segments, orders: api.OrderNumbers, hlc: api.Hlc }[kind];
+  const given = Object.fromEntries(Object.entries(options).map(([name, value]) => [camel(name), value]));
+  const make = () => new Generator({ ...given, clock: kind === "segments" ? undefined : () => time });
+  if (error) return fails(error, make, why);
+  const generator = make();
+  for (const step of steps) {
+    time = step.clock ?? time;
+    const method = generator[camel(step.call) + suffix] ?? generator[camel(step.call)];
+    const args = [step.count, step.fields, step.text, step.stamp && BigInt(step.stamp)];
+    const call = () => method.apply(generator, args.filter((value) => value !== undefined));
+    if (step.error) {
+      await fails(step.error, call, why);
+      continue;
+    }
+    const result = await call();
+    if (step.first) {
+      equal([result.length, String(result[0]), String(result.at(-1))], [step.count, step.first, step.last], why);
+      rising(result);
+    } else if (step.count !== undefined) {
+      equal(Array.from(result, String), step.expect, why);
+    } else {
+      equal(result?.status ?? result?.toString(), step.expect, why);
+    }
+  }
+}
+
+export const checks = {
+  async "check digits"(api, read) {
+    const file = await read("check-digits");
+    for (const name of ["luhn", "luhn-shifted", "damm"]) {
+      const way = api[camel(name)];
+      for (const row of file.cases) {
+        equal(way.checkDigit(row.body), row[name]);
+        for (const last of "0123456789") equal(way.isValid(row.body + last), last === row[name]);
+      }
+      for (const text of file.never_valid) equal(way.isValid(text), false, text);
+    }
+  },
+
+  async "order input"(api, read) {
+    for (const row of (await read("order-input")).cases) {
+      checkInput({ check: api.checkOrderNumber, isValid: api.isValidOrderNumber }, row);
+      if (row.code) await fails(row.code, () => api.parseOrderNumber(row.input));
+    }
+  },
+
+  async "order formats"(api, read) {
+    for (const { template, error, inputs } of (await read("order-formats")).formats) {
+      if (error) await fails(error, () => new api.OrderFormat(template), template);
+      else for (const row of inputs) checkInput(new api.OrderFormat(template), row);
+    }
+  },
+};
+
+export const conformance = {
+  ...checks,
+
+  async layouts({ Layout }, read) {
+    const file = await read("layouts");
+    equal(Layout.presetNames().sort(), file.presets.map(({ name }) => name).sort());
+    for (const row of file.presets) {
+      const own = new Layout(row.fields, { epochMs: row.epoch_ms, tickMs: row.tick_ms, workerFields: row.worker_fields });
+      equal(String(Layout.preset(row.name)), String(own));
+    }
+    for (const row of file.vectors) {
+      const layout = Layout.preset(row.layout);
+      const parts = layout.decode(row.id);
+      equal([parts.unixMs, +parts.date, parts.sequence, parts.fields], [row.unix_ms, row.unix_ms, row.sequence, row.fields]);
+      equal([...layout.unixMsArray(BigInt64Array.of(parts.id))], [row.unix_ms]);
+    }
+  },
+
+  async "text forms"({ encodeId, decodeId }, read) {
+    const file = await read("text-forms");
+    for (const [form, width] of Object.entries(file.widths)) {
+      for (const row of file.cases) {
+        equal(encodeId(BigInt(row.id), form), row[form]);
+        equal(encodeId(row.id, form, { fixedWidth: true }), row[form].padStart(width, "0"));
+        equal(decodeId(row[form], form), BigInt(row.id));
+      }
+    }
+    for (const { form, input, id, code, position } of file.input) {
+      if (id) equal(decodeId(input, form), BigInt(id));
+      else equal((await fails(code, () => decodeId(input, form), input)).position, position);
+    }
+  },
+
+  async "scripted clocks"(api, read) {
+    const { cases } = await read("generators");
+    ok(cases.length > 0);
+    for (const suffix of ["", "Async"]) for (const row of cases) await play(api, row, suffix);
+  },
+};
