@@ -45,8 +45,8 @@ format: build/python-test $(NPM_TOOLS)
 
 bench: build/python-installed build/python-bench $(JS_INSTALLED) bench/node_modules/.package-lock.json
 	cargo run --quiet --release --locked --manifest-path bench/rust/Cargo.toml --target-dir target
-	$(VENV)/python bench/python.py
-	node bench/node.mjs
+	$(VENV)/python bench/python/peers.py
+	node bench/js/node.mjs
 
 bench/node_modules/.package-lock.json: bench/package-lock.json
 	cd bench && npm ci --no-audit --no-fund

@@ -12,14 +12,49 @@ LOOM = ["-p", "tickmint", "--test", "loom"]
 
 # The rule, its file, its code, and what replaces that.
 MUTANTS = [
-    ("a loan's number guards its terms", "native/src/driver/loan.rs", "(self.state.load(Relaxed) | LEFT).wrapping_add(1)", "0"),
-    ("opening a loan publishes its terms", "native/src/driver/loan.rs", "run.count, Release", "run.count, Relaxed"),
-    ("IDs come only from granted ticks", "core/src/snowflake/spans.rs", "g.ticks.contains(&tick)", "g.ticks.start <= tick"),
-    ("lanes fill in rising order", "core/src/snowflake/spans.rs", "w > last.worker", "w != last.worker"),
-    ("a span starts past the shared cursor", "core/src/snowflake/spans.rs", "seen.max(own_end)", "own_end"),
-    ("a grant starts at the old mark", "core/src/refill.rs", "reservation.grant(old)", "reservation.grant(known)"),
+    (
+        "a loan's number guards its terms",
+        "native/src/driver/loan.rs",
+        "(self.state.load(Relaxed) | LEFT).wrapping_add(1)",
+        "0",
+    ),
+    (
+        "opening a loan publishes its terms",
+        "native/src/driver/loan.rs",
+        "run.count, Release",
+        "run.count, Relaxed",
+    ),
+    (
+        "IDs come only from granted ticks",
+        "core/src/snowflake/spans.rs",
+        "g.ticks.contains(&tick)",
+        "g.ticks.start <= tick",
+    ),
+    (
+        "lanes fill in rising order",
+        "core/src/snowflake/spans.rs",
+        "w > last.worker",
+        "w != last.worker",
+    ),
+    (
+        "a span starts past the shared cursor",
+        "core/src/snowflake/spans.rs",
+        "seen.max(own_end)",
+        "own_end",
+    ),
+    (
+        "a grant starts at the old mark",
+        "core/src/refill.rs",
+        "reservation.grant(old)",
+        "reservation.grant(known)",
+    ),
     ("only an open ticket grants", "core/src/refill.rs", "flight.ticket == ticket", "true"),
-    ("a ticket that is overdue is closed", "core/src/refill.rs", "mono_ms > flight.sent_ms + flight.timeout_ms", "false"),
+    (
+        "a ticket that is overdue is closed",
+        "core/src/refill.rs",
+        "mono_ms > flight.sent_ms + flight.timeout_ms",
+        "false",
+    ),
     ("lent values count as issued", "core/src/generator.rs", "self.issuer.settle(used);", ""),
     ("a stamp exceeds the last one", "core/src/hlc.rs", ".max(self.next)\n", "\n"),
     ("a stamp lies within its grant", "core/src/hlc.rs", ".max(self.granted.start);", ";"),
@@ -38,9 +73,14 @@ def main() -> None:
     shutil.copy(ROOT / "Cargo.lock", COPY)
     lines = (ROOT / "Cargo.toml").read_text().splitlines()
     members = 'members = ["core", "native"]'
-    (COPY / "Cargo.toml").write_text("\n".join(members if line.startswith("members") else line for line in lines))
+    (COPY / "Cargo.toml").write_text(
+        "\n".join(members if line.startswith("members") else line for line in lines)
+    )
     for rule, name, code, replacement in MUTANTS:
-        path, test = COPY / name, SIMULATION if name.startswith("core") else [*LOOM, "--no-default-features"]
+        path, test = (
+            COPY / name,
+            SIMULATION if name.startswith("core") else [*LOOM, "--no-default-features"],
+        )
         source = path.read_text()
         if source.count(code) != 1:
             sys.exit(f"{name} must hold {code!r} exactly once")

@@ -45,9 +45,14 @@ class Drawer:
         self.path = Path(f"drawn-{Drawer.started}.txt")
         command = [sys.executable, "-c", PYTHON] if language == "python" else ["node", "-e", NODE]
         if language == "node":
-            options = {re.sub("_(.)", lambda m: m[1].upper(), name): value for name, value in options.items()}
+            options = {
+                re.sub("_(.)", lambda m: m[1].upper(), name): value
+                for name, value in options.items()
+            }
         with self.path.open("w") as output:
-            self.process = subprocess.Popen([*command, json.dumps([kind, options, plan])], stdout=output)
+            self.process = subprocess.Popen(
+                [*command, json.dumps([kind, options, plan])], stdout=output
+            )
 
     def lines(self):
         # A kill may cut the last line short.

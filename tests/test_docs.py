@@ -14,7 +14,9 @@ COMMANDS = {"python": [sys.executable], "js": ["node"]}
 
 def blocks():
     for page in PAGES:
-        found = re.findall(r"^```(python|js)\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+        found = re.findall(
+            r"^```(python|js)\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL
+        )
         for number, block in enumerate(found, 1):
             yield pytest.param(*block, id=f"{page.name}-{number}")
 
@@ -32,7 +34,13 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-@pytest.mark.parametrize("path", [*ROOT.glob("examples/python/*.py"), *ROOT.glob("examples/node/*.mjs")], ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    "path",
+    [*ROOT.glob("examples/python/*.py"), *ROOT.glob("examples/node/*.mjs")],
+    ids=lambda path: path.name,
+)
 def test_examples_run(path, folder):
-    output = subprocess.check_output([*COMMANDS["python" if path.suffix == ".py" else "js"], path], text=True)
+    output = subprocess.check_output(
+        [*COMMANDS["python" if path.suffix == ".py" else "js"], path], text=True
+    )
     assert re.search(r"\d{15}", output)

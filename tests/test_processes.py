@@ -36,14 +36,19 @@ def test_both_languages_draw_together_while_others_are_killed(kind, options):
 
 
 def test_a_generator_built_for_each_id_never_repeats():
-    drawers = [Drawer(language, "Snowflake", {"worker": 7}, count=10_000, fresh=True) for language in LANGUAGES]
+    drawers = [
+        Drawer(language, "Snowflake", {"worker": 7}, count=10_000, fresh=True)
+        for language in LANGUAGES
+    ]
     lines = [line for drawer in drawers for line in drawer.finish()]
     assert len(lines) == 20_000
     assert_distinct(lines)
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
-@pytest.mark.parametrize("options", [{"worker": 7}, {"store": "ids.db"}, {"store": "ids.db", "worker": 7}])
+@pytest.mark.parametrize(
+    "options", [{"worker": 7}, {"store": "ids.db"}, {"store": "ids.db", "worker": 7}]
+)
 def test_a_restart_with_the_clock_set_back_gives_no_old_id(language, options):
     first = Drawer(language, "Snowflake", options, count=3_000_000, clock_offset_ms=1500)
     while len(first.lines()) < 1000 and first.process.poll() is None:
@@ -67,7 +72,9 @@ except tickmint.TickmintError as error:
 
     def container(store):
         namespaces = ["unshare", "--user", "--map-root-user", "--pid", "--fork"]
-        return subprocess.check_output([*namespaces, sys.executable, "-c", code, store], text=True).strip()
+        return subprocess.check_output(
+            [*namespaces, sys.executable, "-c", code, store], text=True
+        ).strip()
 
     assert [container(""), container("")] == ["invalid_config"] * 2
     assert int(container("ids.db")) != int(container("ids.db"))

@@ -6,7 +6,10 @@ import { openWasm } from "./wasm-engine.js";
 type Handle = object;
 /** Each method of an engine, as a function that takes the handle first. */
 type Addon = { open(kind: number, options: string[]): Handle } & {
-  [Name in keyof Engine]: (handle: Handle, ...rest: Parameters<Engine[Name]>) => ReturnType<Engine[Name]>;
+  [Name in keyof Engine]: (
+    handle: Handle,
+    ...rest: Parameters<Engine[Name]>
+  ) => ReturnType<Engine[Name]>;
 };
 
 const LOADED = Symbol.for(`tickmint.addon/${VERSION}`);
@@ -36,22 +39,57 @@ export const openNative: OpenEngine = (kind, options) => {
 };
 
 class AddonEngine implements Engine {
-  constructor(private readonly addon: Addon, private readonly handle: Handle) {}
+  constructor(
+    private readonly addon: Addon,
+    private readonly handle: Handle,
+  ) {}
 
-  quick(): bigint { return this.addon.quick(this.handle); }
-  quickText(): string | null { return this.addon.quickText(this.handle); }
-  quickAbove(remote: bigint): bigint { return this.addon.quickAbove(this.handle, remote); }
-  take(token: number, want: number, count: number, argument?: string, wallMs?: number): Result | number {
+  quick(): bigint {
+    return this.addon.quick(this.handle);
+  }
+  quickText(): string | null {
+    return this.addon.quickText(this.handle);
+  }
+  quickAbove(remote: bigint): bigint {
+    return this.addon.quickAbove(this.handle, remote);
+  }
+  take(
+    token: number,
+    want: number,
+    count: number,
+    argument?: string,
+    wallMs?: number,
+  ): Result | number {
     return this.addon.take(this.handle, token, want, count, argument, wallMs);
   }
-  abandon(token: number): void { this.addon.abandon(this.handle, token); }
-  sleep(ms: number): void { this.addon.sleep(this.handle, ms); }
-  bind(worker?: string): void { this.addon.bind(this.handle, worker); }
-  poll(): string[] { return this.addon.poll(this.handle); }
-  answer(ticket: number, oldMark?: string, thrown?: string): void { this.addon.answer(this.handle, ticket, oldMark, thrown); }
-  health(wallMs?: number, thrown?: string): string[] { return this.addon.health(this.handle, wallMs, thrown); }
-  stats(): string[] { return this.addon.stats(this.handle); }
-  describe(): string[] { return this.addon.describe(this.handle); }
-  dropReserved(): void { this.addon.dropReserved(this.handle); }
-  close(): void { this.addon.close(this.handle); }
+  abandon(token: number): void {
+    this.addon.abandon(this.handle, token);
+  }
+  sleep(ms: number): void {
+    this.addon.sleep(this.handle, ms);
+  }
+  bind(worker?: string): void {
+    this.addon.bind(this.handle, worker);
+  }
+  poll(): string[] {
+    return this.addon.poll(this.handle);
+  }
+  answer(ticket: number, oldMark?: string, thrown?: string): void {
+    this.addon.answer(this.handle, ticket, oldMark, thrown);
+  }
+  health(wallMs?: number, thrown?: string): string[] {
+    return this.addon.health(this.handle, wallMs, thrown);
+  }
+  stats(): string[] {
+    return this.addon.stats(this.handle);
+  }
+  describe(): string[] {
+    return this.addon.describe(this.handle);
+  }
+  dropReserved(): void {
+    this.addon.dropReserved(this.handle);
+  }
+  close(): void {
+    this.addon.close(this.handle);
+  }
 }

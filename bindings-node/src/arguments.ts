@@ -5,7 +5,8 @@ import { TickmintError } from "./errors.js";
 const LONGEST_TEXT = 2048;
 
 export function wrongType(name: string, expected: string, given: unknown): TickmintError {
-  const found = typeof given === "number" || given == null ? given : `a value of type ${typeof given}`;
+  const found =
+    typeof given === "number" || given == null ? given : `a value of type ${typeof given}`;
   return new TickmintError("invalid_argument", `${name} must be ${expected}, not ${found}`);
 }
 

@@ -14,7 +14,10 @@ export function useEngine(engine: OpenEngine): void {
 }
 
 function notReady(what: string): TickmintError {
-  return new TickmintError("not_ready", `the ${what} returns a promise, which a plain method cannot wait for; await the method's Async twin`);
+  return new TickmintError(
+    "not_ready",
+    `the ${what} returns a promise, which a plain method cannot wait for; await the method's Async twin`,
+  );
 }
 
 export class Driver {
@@ -41,10 +44,17 @@ export class Driver {
   }
 
   #enter(): void {
-    if (this.host.inside) throw new TickmintError("callback_failed", "a callback must not draw from its own generator");
+    if (this.host.inside)
+      throw new TickmintError("callback_failed", "a callback must not draw from its own generator");
   }
 
-  #take(token: number, want: number, count: number, argument?: string, wallMs?: number): Result | number {
+  #take(
+    token: number,
+    want: number,
+    count: number,
+    argument?: string,
+    wallMs?: number,
+  ): Result | number {
     try {
       return this.engine.take(token, want, count, argument, wallMs);
     } catch (thrown) {
@@ -82,7 +92,13 @@ export class Driver {
     try {
       for (;;) {
         const reading = host.read();
-        step = this.#take(token, want, count, argument, typeof reading === "object" ? await reading : reading);
+        step = this.#take(
+          token,
+          want,
+          count,
+          argument,
+          typeof reading === "object" ? await reading : reading,
+        );
         const answered = host.refill();
         if (typeof step !== "number") return step as T;
         if (step === 0) await host.bind();

@@ -16,7 +16,13 @@ export interface Engine {
    * Moves on the call that waits under `token`, or else starts one. Returns its result, or the
    * milliseconds to wait, or 0 if it needs `bind`. `wallMs` is a host clock's reading.
    */
-  take(token: number, want: number, count: number, argument?: string, wallMs?: number): Result | number;
+  take(
+    token: number,
+    want: number,
+    count: number,
+    argument?: string,
+    wallMs?: number,
+  ): Result | number;
   /** Forgets the call that waits under `token`. */
   abandon(token: number): void;
   /** Blocks for the wait that `take` gave last, or less. */

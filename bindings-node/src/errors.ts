@@ -1,10 +1,28 @@
 /** The kind of a failure, which is the same in every language. */
 export type ErrorCode =
-  | "invalid_config" | "invalid_argument" | "closed" | "not_ready" | "callback_failed"
-  | "clock_moved_back" | "clock_stalled" | "time_out_of_range" | "drift_exceeded"
-  | "worker_in_use" | "workers_exhausted" | "exhausted"
-  | "store_unavailable" | "store_unsafe" | "store_regressed" | "config_mismatch"
-  | "empty" | "bad_character" | "bad_length" | "bad_check_digit" | "bad_date" | "bad_field" | "spreadsheet_damage";
+  | "invalid_config"
+  | "invalid_argument"
+  | "closed"
+  | "not_ready"
+  | "callback_failed"
+  | "clock_moved_back"
+  | "clock_stalled"
+  | "time_out_of_range"
+  | "drift_exceeded"
+  | "worker_in_use"
+  | "workers_exhausted"
+  | "exhausted"
+  | "store_unavailable"
+  | "store_unsafe"
+  | "store_regressed"
+  | "config_mismatch"
+  | "empty"
+  | "bad_character"
+  | "bad_length"
+  | "bad_check_digit"
+  | "bad_date"
+  | "bad_field"
+  | "spreadsheet_damage";
 
 const BRAND = Symbol.for("tickmint.error");
 
@@ -17,7 +35,11 @@ export class TickmintError extends Error {
   /** The faulty character of parsed text, counted in code points from 0. */
   readonly position: number | undefined;
 
-  constructor(code: ErrorCode, message: string, details: { retryable?: boolean; position?: number; cause?: unknown } = {}) {
+  constructor(
+    code: ErrorCode,
+    message: string,
+    details: { retryable?: boolean; position?: number; cause?: unknown } = {},
+  ) {
     super(message, details);
     this.code = code;
     this.retryable = details.retryable ?? false;
@@ -31,7 +53,8 @@ export class TickmintError extends Error {
 }
 Object.defineProperty(TickmintError.prototype, BRAND, { value: true });
 
-const PYTHON_NAMES = /\b(?:timeout|max_lead|hold|wait|spare|reserve_ahead|max_drift)_ms\b|\bdrop_reserved\b/g;
+const PYTHON_NAMES =
+  /\b(?:timeout|max_lead|hold|wait|spare|reserve_ahead|max_drift)_ms\b|\bdrop_reserved\b/g;
 
 /** @internal Turns what Rust threw (see `wire::error`) into an error. Passes on anything else. */
 export function lift(thrown: unknown): unknown {

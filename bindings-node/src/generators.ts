@@ -2,7 +2,12 @@ import { whole, wrongType } from "./arguments.js";
 import { Driver } from "./driver.js";
 import { Kind, Want } from "./engine.js";
 import { Layout } from "./layout.js";
-import type { HlcOptions, OrderNumbersOptions, SegmentsOptions, SnowflakeOptions } from "./options.js";
+import type {
+  HlcOptions,
+  OrderNumbersOptions,
+  SegmentsOptions,
+  SnowflakeOptions,
+} from "./options.js";
 import { OrderFormat } from "./orders.js";
 import { type Id, stampText, toId } from "./values.js";
 
@@ -20,7 +25,15 @@ export interface Health {
 
 /** Counters since the generator was made. */
 export type Stats = Record<
-  "issued" | "failures" | "waits" | "reservations" | "reservationMs" | "reservationFailures" | "clockStepsBack" | "carries" | "stock",
+  | "issued"
+  | "failures"
+  | "waits"
+  | "reservations"
+  | "reservationMs"
+  | "reservationFailures"
+  | "clockStepsBack"
+  | "carries"
+  | "stock",
   number
 >;
 
@@ -42,8 +55,12 @@ export abstract class Generator {
   }
 
   /** Makes a generator and warms it. */
-  static async open<O, T extends Generator>(this: new (options?: O) => T, options?: NoInfer<O>): Promise<T> {
-    // biome-ignore lint/complexity/noThisInStatic: this is the subclass that was called.
+  static async open<O, T extends Generator>(
+    this: new (
+      options?: O,
+    ) => T,
+    options?: NoInfer<O>,
+  ): Promise<T> {
     const generator = new this(options);
     await generator.warmAsync();
     return generator;
@@ -70,7 +87,9 @@ export abstract class Generator {
   }
 
   stats(): Stats {
-    const entries = this.driver.engine.stats().map((entry) => entry.replace(/_(.)/g, (_, letter) => letter.toUpperCase()).split(" "));
+    const entries = this.driver.engine
+      .stats()
+      .map((entry) => entry.replace(/_(.)/g, (_, letter) => letter.toUpperCase()).split(" "));
     return Object.fromEntries(entries.map(([name, value]) => [name, Number(value)])) as Stats;
   }
 
@@ -160,7 +179,9 @@ function lines(fields: Fields = {}): string {
 
 function cut(text: string, count: number): string[] {
   const width = text.length / count;
-  return Array.from({ length: count }, (_, index) => text.slice(index * width, (index + 1) * width));
+  return Array.from({ length: count }, (_, index) =>
+    text.slice(index * width, (index + 1) * width),
+  );
 }
 
 /** Dated numbers with a check digit, for people to read and type. */
@@ -213,7 +234,8 @@ export class Hlc extends Generator {
   /** A stamp above `stamp` too. Throws `drift_exceeded` if that is too far ahead. */
   update(stamp: Id): bigint {
     const { driver } = this;
-    const quick = typeof stamp !== "string" && !driver.host.promised && driver.engine.quickAbove(toId(stamp));
+    const quick =
+      typeof stamp !== "string" && !driver.host.promised && driver.engine.quickAbove(toId(stamp));
     return quick || driver.block<bigint>(Want.Update, 1, stampText(stamp));
   }
 

@@ -10,7 +10,11 @@ function isPromise(value: unknown): value is PromiseLike<unknown> {
 
 function failure(what: string, cause: unknown): TickmintError {
   const reason = typeof cause === "string" ? cause : (cause as Error)?.message;
-  return new TickmintError("callback_failed", `the ${what} callback failed: ${reason ?? "see the cause"}`, { cause });
+  return new TickmintError(
+    "callback_failed",
+    `the ${what} callback failed: ${reason ?? "see the cause"}`,
+    { cause },
+  );
 }
 
 function toReading(value: unknown): number {
@@ -55,10 +59,16 @@ export class Host {
   #settle<T>(what: string, promise: PromiseLike<unknown>, read: (value: unknown) => T): Promise<T> {
     let timer: ReturnType<typeof setTimeout>;
     const settled = new Promise((resolve, reject) => {
-      timer = setTimeout(reject, this.#timeoutMs, `its promise did not settle in ${this.#timeoutMs} ms`);
+      timer = setTimeout(
+        reject,
+        this.#timeoutMs,
+        `its promise did not settle in ${this.#timeoutMs} ms`,
+      );
       promise.then(resolve, reject);
     });
-    const result = settled.finally(() => clearTimeout(timer)).then(read, (cause) => Promise.reject(failure(what, cause)));
+    const result = settled
+      .finally(() => clearTimeout(timer))
+      .then(read, (cause) => Promise.reject(failure(what, cause)));
     // A blocking call throws `not_ready` and leaves this behind.
     result.catch(() => {});
     return result;
@@ -74,7 +84,8 @@ export class Host {
   /** Gives the engine its worker number. Calls that overlap share one promise of the host's. */
   bind(): Promise<void> | undefined {
     if (this.#binding) return this.#binding;
-    const bind = (worker: unknown) => rust(() => this.#engine.bind(isWhole(worker) ? String(worker) : undefined));
+    const bind = (worker: unknown) =>
+      rust(() => this.#engine.bind(isWhole(worker) ? String(worker) : undefined));
     const worker = this.#worker && this.#call("worker", this.#worker);
     if (!isPromise(worker)) return void bind(worker);
     this.#binding = this.#settle("worker", worker, bind);
@@ -92,16 +103,21 @@ export class Host {
     while (store !== undefined && !this.inside) {
       const [ticket, key, floor, count, limit] = this.#engine.poll();
       if (ticket === undefined) break;
-      const give = (mark: unknown) => this.#engine.answer(Number(ticket), isWhole(mark) ? String(mark) : undefined);
+      const give = (mark: unknown) =>
+        this.#engine.answer(Number(ticket), isWhole(mark) ? String(mark) : undefined);
       const fail = (error: TickmintError) => {
         this.thrown = error;
         this.#engine.answer(Number(ticket), undefined, error.message);
       };
       try {
-        const mark = this.#call("store", () => store.reserve(key, BigInt(floor), BigInt(count), BigInt(limit)));
+        const mark = this.#call("store", () =>
+          store.reserve(key, BigInt(floor), BigInt(count), BigInt(limit)),
+        );
         if (isPromise(mark)) {
           this.promised = true;
-          Promise.resolve(mark).then(give, (cause) => fail(failure("store", cause))).then(() => this.wake());
+          Promise.resolve(mark)
+            .then(give, (cause) => fail(failure("store", cause)))
+            .then(() => this.wake());
           continue;
         }
         give(mark);

@@ -72,7 +72,14 @@ export class Layout {
     const value = toId(id);
     const parts = rust(() => this.#layout.decode(value));
     const fields = Object.fromEntries(this.#names.map((name, index) => [name, parts[3 + index]]));
-    return { id: value, unixMs: parts[0], date: new Date(parts[0]), worker: parts[1], sequence: parts[2], fields };
+    return {
+      id: value,
+      unixMs: parts[0],
+      date: new Date(parts[0]),
+      worker: parts[1],
+      sequence: parts[2],
+      fields,
+    };
   }
 
   /** `[low, high]` for `WHERE id >= low AND id < high`. */
@@ -84,7 +91,8 @@ export class Layout {
 
   /** The Unix times of a whole column of IDs. */
   unixMsArray(ids: BigInt64Array): Float64Array {
-    if (ids?.[Symbol.toStringTag] !== "BigInt64Array") throw wrongType("ids", "a BigInt64Array", ids);
+    if (ids?.[Symbol.toStringTag] !== "BigInt64Array")
+      throw wrongType("ids", "a BigInt64Array", ids);
     return rust(() => this.#layout.unix_ms_array(ids));
   }
 

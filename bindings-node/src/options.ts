@@ -82,7 +82,10 @@ export interface HlcOptions extends Options {
 /** @internal Name, type and value of each option, as `wire::options` reads them. */
 export function flatten(options: object): string[] {
   if (typeof options !== "object" || options === null) {
-    throw new TickmintError("invalid_config", 'options must be an object, such as { store: "ids.db" }');
+    throw new TickmintError(
+      "invalid_config",
+      'options must be an object, such as { store: "ids.db" }',
+    );
   }
   return Object.entries(options).flatMap(([name, value]) => {
     if (value == null) return [];
@@ -97,7 +100,9 @@ function typed(name: string, value: unknown): [string, string] {
   if (isWhole(value)) return ["int", String(value)];
   if (typeof value === "boolean") return ["bool", String(value)];
   if (typeof value === "string") {
-    return ["above", "start", "end"].includes(name) ? ["int", String(toId(value))] : ["text", value];
+    return ["above", "start", "end"].includes(name)
+      ? ["int", String(toId(value))]
+      : ["text", value];
   }
   const { reserve, start, end, decode, template } = Object(value);
   if (typeof (name === "store" ? reserve : value) === "function") return ["host", ""];

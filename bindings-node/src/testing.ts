@@ -43,7 +43,9 @@ export async function checkStore(store: Store): Promise<void> {
     const [key, floor, count, limit, due, rule] = script.splice(0, 6);
     const found = await store.reserve(key, BigInt(floor), BigInt(count), BigInt(limit));
     if (!isWhole(found) || String(found) !== due) {
-      throw new Error(`reserve(${key}, ${floor}, ${count}, ${limit}) returned the ${typeof found} ${found}, not ${due}n: ${rule}`);
+      throw new Error(
+        `reserve(${key}, ${floor}, ${count}, ${limit}) returned the ${typeof found} ${found}, not ${due}n: ${rule}`,
+      );
     }
   }
   const draws = Array.from({ length: 50 }, () => store.reserve(`check/${run}/race`, 0n, 1n, 1000n));

@@ -13,7 +13,11 @@ export function toId(id: Id): bigint {
   if (typeof id === "bigint" && BigInt.asUintN(64, id) === id) return id;
   if (typeof id === "string") return decodeId(id, "decimal");
   if (isWhole(id)) return rust(() => wasm().narrow_id(String(id)));
-  throw wrongType("an ID", "a bigint or a string (a number above 2^53 has lost its last digits)", id);
+  throw wrongType(
+    "an ID",
+    "a bigint or a string (a number above 2^53 has lost its last digits)",
+    id,
+  );
 }
 
 /** Writes an ID. With `fixedWidth`, zeros in front make the texts sort as the numbers do. */

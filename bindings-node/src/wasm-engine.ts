@@ -6,33 +6,73 @@ import { block, monoMs } from "./time.js";
 /** Copies of the package in one realm share an instance, and so its exclusive cursors. */
 const SHARED = Symbol.for(`tickmint.wasm/${VERSION}`);
 
-export function openWasm(kind: number, options: string[], limits = "This is the wasm engine, which has no files or sockets"): Engine {
+export function openWasm(
+  kind: number,
+  options: string[],
+  limits = "This is the wasm engine, which has no files or sockets",
+): Engine {
   const shared = globalThis as { [SHARED]?: typeof glue.Engine };
   shared[SHARED] ??= wasm().Engine;
-  const env = ["TICKMINT_STORE", "TICKMINT_WORKER"].flatMap((name) => [name, globalThis.process?.env?.[name] ?? ""]);
+  const env = ["TICKMINT_STORE", "TICKMINT_WORKER"].flatMap((name) => [
+    name,
+    globalThis.process?.env?.[name] ?? "",
+  ]);
   return new WasmEngine(new shared[SHARED](kind, options, env, limits), kind !== Kind.Segments);
 }
 
 class WasmEngine implements Engine {
-  constructor(private readonly engine: glue.Engine, private readonly timed: boolean) {}
+  constructor(
+    private readonly engine: glue.Engine,
+    private readonly timed: boolean,
+  ) {}
 
-  quick(): bigint { return this.engine.quick(this.timed ? Date.now() : 0); }
+  quick(): bigint {
+    return this.engine.quick(this.timed ? Date.now() : 0);
+  }
   quickText(): string | null {
     const id = this.quick();
     return id ? id.toString() : null;
   }
-  quickAbove(remote: bigint): bigint { return this.engine.quick_above(Date.now(), remote); }
-  take(token: number, want: number, count: number, argument?: string, wallMs = Date.now()): Result | number {
+  quickAbove(remote: bigint): bigint {
+    return this.engine.quick_above(Date.now(), remote);
+  }
+  take(
+    token: number,
+    want: number,
+    count: number,
+    argument?: string,
+    wallMs = Date.now(),
+  ): Result | number {
     return this.engine.take(token, want, count, argument, wallMs, monoMs());
   }
-  abandon(token: number): void { this.engine.abandon(token); }
-  sleep(ms: number): void { block(ms); }
-  bind(worker?: string): void { this.engine.bind(worker); }
-  poll(): string[] { return this.engine.poll(monoMs()); }
-  answer(ticket: number, oldMark?: string, thrown?: string): void { this.engine.answer(ticket, oldMark, thrown, monoMs()); }
-  health(wallMs = Date.now(), thrown?: string): string[] { return this.engine.health(wallMs, thrown, monoMs()); }
-  stats(): string[] { return this.engine.stats(); }
-  describe(): string[] { return this.engine.describe(); }
-  dropReserved(): void { this.engine.drop_reserved(); }
-  close(): void { this.engine.close(); }
+  abandon(token: number): void {
+    this.engine.abandon(token);
+  }
+  sleep(ms: number): void {
+    block(ms);
+  }
+  bind(worker?: string): void {
+    this.engine.bind(worker);
+  }
+  poll(): string[] {
+    return this.engine.poll(monoMs());
+  }
+  answer(ticket: number, oldMark?: string, thrown?: string): void {
+    this.engine.answer(ticket, oldMark, thrown, monoMs());
+  }
+  health(wallMs = Date.now(), thrown?: string): string[] {
+    return this.engine.health(wallMs, thrown, monoMs());
+  }
+  stats(): string[] {
+    return this.engine.stats();
+  }
+  describe(): string[] {
+    return this.engine.describe();
+  }
+  dropReserved(): void {
+    this.engine.drop_reserved();
+  }
+  close(): void {
+    this.engine.close();
+  }
 }

@@ -5,9 +5,12 @@ const formats = new Map<string, Intl.DateTimeFormat>();
 /** How many seconds a named zone is ahead of UTC, or nothing if there is no such zone. */
 export function zoneOffsetS(timeZone: string, unixMs: number): number | undefined {
   try {
-    const format = formats.get(timeZone) ?? new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" });
+    const format =
+      formats.get(timeZone) ??
+      new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" });
     formats.set(timeZone, format);
-    const [, sign, hours = 0, minutes = 0] = /GMT([+\u2212-])(\d\d):(\d\d)/.exec(format.format(unixMs)) ?? [];
+    const [, sign, hours = 0, minutes = 0] =
+      /GMT([+\u2212-])(\d\d):(\d\d)/.exec(format.format(unixMs)) ?? [];
     return (sign === "+" ? 60 : -60) * (Number(hours) * 60 + Number(minutes));
   } catch {
     return undefined;

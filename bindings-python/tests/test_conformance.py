@@ -62,7 +62,11 @@ def test_layouts():
     for row in file["vectors"]:
         layout = tickmint.Layout.preset(row["layout"])
         parts = layout.decode(int(row["id"]))
-        assert (parts.unix_ms, parts.sequence, parts.fields) == (row["unix_ms"], row["sequence"], row["fields"])
+        assert (parts.unix_ms, parts.sequence, parts.fields) == (
+            row["unix_ms"],
+            row["sequence"],
+            row["fields"],
+        )
         assert round(parts.datetime.timestamp() * 1000) == row["unix_ms"]
         assert list(layout.unix_ms_array(array("q", [parts.id]))) == [row["unix_ms"]]
 
@@ -82,7 +86,12 @@ def test_text_forms():
             assert (result.code, result.position) == (row["code"], row.get("position"))
 
 
-KINDS = {"snowflake": tickmint.Snowflake, "segments": tickmint.Segments, "orders": tickmint.OrderNumbers, "hlc": tickmint.Hlc}
+KINDS = {
+    "snowflake": tickmint.Snowflake,
+    "segments": tickmint.Segments,
+    "orders": tickmint.OrderNumbers,
+    "hlc": tickmint.Hlc,
+}
 
 
 def make(case, clock):
@@ -113,9 +122,15 @@ def test_scripted_clocks(case, suffix):
         if "error" in step:
             assert result.code == step["error"]
         elif "first" in step:
-            assert (len(result), str(result[0]), str(result[-1])) == (step["count"], step["first"], step["last"])
+            assert (len(result), str(result[0]), str(result[-1])) == (
+                step["count"],
+                step["first"],
+                step["last"],
+            )
             assert result == sorted(set(result))
         elif "count" in step:
             assert list(map(str, result)) == step["expect"]
         else:
-            assert (result if result is None else str(getattr(result, "status", result))) == step.get("expect")
+            assert (
+                result if result is None else str(getattr(result, "status", result))
+            ) == step.get("expect")

@@ -32,13 +32,27 @@ class Store:
         self.reserve = reserve
 
 
-@pytest.mark.parametrize("options", [{"worker": "7"}, {"worker": 7.0}, {"worker": True}, {"worker": range(0, 9, 2)}, {"store": 5}, {"clock": 5}, {"lanes": []}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"worker": "7"},
+        {"worker": 7.0},
+        {"worker": True},
+        {"worker": range(0, 9, 2)},
+        {"store": 5},
+        {"clock": 5},
+        {"lanes": []},
+    ],
+)
 def test_an_option_of_the_wrong_type_is_a_type_error(options):
     with fails("invalid_config", TypeError):
         Snowflake(**{"store": "memory:", **options})
 
 
-@pytest.mark.parametrize("options", [{"worker": 1024}, {"worker": -1}, {"worker": 10**50}, {"timeout": 1}, {"name": "A b"}])
+@pytest.mark.parametrize(
+    "options",
+    [{"worker": 1024}, {"worker": -1}, {"worker": 10**50}, {"timeout": 1}, {"name": "A b"}],
+)
 def test_an_option_out_of_range_is_a_value_error(options):
     with fails("invalid_config", ValueError):
         Snowflake(store="memory:", **options)
@@ -53,7 +67,11 @@ def test_bad_arguments_cost_no_value():
         for value in (1.0, None, True, b"1"):
             with fails("invalid_argument", TypeError):
                 call(value)
-    for call in (tickmint.luhn.is_valid, tickmint.parse_order_number, tickmint.is_valid_order_number):
+    for call in (
+        tickmint.luhn.is_valid,
+        tickmint.parse_order_number,
+        tickmint.is_valid_order_number,
+    ):
         with fails("invalid_argument", TypeError):
             call(7359144)
     assert not any(map(tickmint.luhn.is_valid, ["", "\xb2", "\uff15\uff19", "5\ud800"]))
@@ -64,7 +82,12 @@ def test_errors_layouts_and_formats_pickle_but_generators_do_not():
     with fails("bad_character") as caught:
         tickmint.parse_order_number("231O151401000012342")
     twin = pickle.loads(pickle.dumps(caught.value))
-    assert (type(twin), str(twin), twin.position, twin.retryable) == (type(caught.value), str(caught.value), 3, False)
+    assert (type(twin), str(twin), twin.position, twin.retryable) == (
+        type(caught.value),
+        str(caught.value),
+        3,
+        False,
+    )
     for value in (Layout.preset("sonyflake"), tickmint.OrderFormat("A{serial:3}")):
         assert pickle.loads(pickle.dumps(value)) == value
     for clone in (pickle.dumps, copy.copy):
@@ -73,8 +96,13 @@ def test_errors_layouts_and_formats_pickle_but_generators_do_not():
 
 
 def test_paths_zones_layouts_and_formats_are_taken_as_objects(tmp_path):
-    clock, wide = ManualClock(1_697_378_400_000), tickmint.OrderFormat("{YYMMDDHH}{count:1}{serial:3}")
-    with OrderNumbers(store=tmp_path / "ids.db", zone=ZoneInfo("Asia/Shanghai"), format=wide, clock=clock) as orders:
+    clock, wide = (
+        ManualClock(1_697_378_400_000),
+        tickmint.OrderFormat("{YYMMDDHH}{count:1}{serial:3}"),
+    )
+    with OrderNumbers(
+        store=tmp_path / "ids.db", zone=ZoneInfo("Asia/Shanghai"), format=wide, clock=clock
+    ) as orders:
         assert orders.next_numbers(1, count=5) == ["231015225001"]
         assert orders.format == wide
     with fails("closed"):
@@ -89,7 +117,9 @@ def test_arrays_reach_numpy_and_pyarrow_with_no_copy():
     assert column.dtype == numpy.int64
     assert (numpy.diff(column) > 0).all()
     assert column.ctypes.data == pyarrow.py_buffer(buffer).address
-    assert list(ids.layout.unix_ms_array(column[::999])) == [ids.layout.decode(n).unix_ms for n in column[::999]]
+    assert list(ids.layout.unix_ms_array(column[::999])) == [
+        ids.layout.decode(n).unix_ms for n in column[::999]
+    ]
     assert list(ids.next_array(0)) == []
     for wrong in (column.astype(float), column.astype(">i8"), column.astype("i4"), b"12345678"):
         with fails("invalid_argument", TypeError):
@@ -99,13 +129,20 @@ def test_arrays_reach_numpy_and_pyarrow_with_no_copy():
 def test_id_range_takes_aware_times_only():
     layout, start = Layout.preset("default"), datetime(2020, 1, 1, 0, 0, 1, tzinfo=UTC)
     assert layout.id_range(start, start + timedelta(microseconds=1)) == (1000 << 22, 1001 << 22)
-    assert layout.id_range(1_577_836_801_000, start.astimezone(ZoneInfo("Asia/Tokyo"))) == (1000 << 22,) * 2
+    assert (
+        layout.id_range(1_577_836_801_000, start.astimezone(ZoneInfo("Asia/Tokyo")))
+        == (1000 << 22,) * 2
+    )
     with fails("invalid_argument", ValueError):
         layout.id_range(datetime(2024, 1, 1), start)
 
 
 def callbacks(callback):
-    return [{"store": "memory:", "clock": callback}, {"store": "memory:", "worker": callback}, {"store": Store(callback)}]
+    return [
+        {"store": "memory:", "clock": callback},
+        {"store": "memory:", "worker": callback},
+        {"store": Store(callback)},
+    ]
 
 
 def test_a_callback_that_raises_keeps_its_cause():
@@ -202,5 +239,9 @@ def test_check_store_passes_a_right_store_and_names_the_rule_that_a_wrong_one_br
 def test_every_public_name_has_a_docstring():
     for name in tickmint.__all__:
         value = getattr(tickmint, name)
-        methods = [member for key, member in vars(value).items() if key[0] != "_" and callable(member)] if isinstance(value, type) else []
+        methods = (
+            [member for key, member in vars(value).items() if key[0] != "_" and callable(member)]
+            if isinstance(value, type)
+            else []
+        )
         assert all(item.__doc__ for item in [value, *methods]), name

@@ -12,7 +12,9 @@ import pytest
 def start(code, tmp_path):
     command = [sys.executable, "-c", "import os, time, tickmint\n" + dedent(code)]
     env = {**os.environ, "TICKMINT_STATE_DIR": str(tmp_path)}
-    return subprocess.Popen(command, cwd=tmp_path, env=env, text=True, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    return subprocess.Popen(
+        command, cwd=tmp_path, env=env, text=True, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    )
 
 
 def run(code, tmp_path):

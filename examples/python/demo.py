@@ -9,7 +9,9 @@ import tickmint
 def main(store: Path) -> None:
     with tickmint.Snowflake(store=store) as ids:
         parts = ids.layout.decode(ids.next_id())
-        print(f"Snowflake ID   {parts.id}  made {parts.datetime:%F %T} UTC by worker {parts.worker}")
+        print(
+            f"Snowflake ID   {parts.id}  made {parts.datetime:%F %T} UTC by worker {parts.worker}"
+        )
         print(f"A million more {len(set(ids.next_array(1_000_000))):,} distinct")
 
     for life in ("Segment IDs   ", "After restart "):

@@ -9,7 +9,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     let ids = Snowflake::builder().store(folder.path().join("ids.db").to_string_lossy()).build()?;
     let draw = || (0..10_000).map(|_| ids.next_id()).collect::<Result<Vec<_>, _>>();
     let mut all = HashSet::new();
-    for drawn in thread::scope(|scope| [(); 4].map(|()| scope.spawn(draw)).map(|thread| thread.join())) {
+    for drawn in
+        thread::scope(|scope| [(); 4].map(|()| scope.spawn(draw)).map(|thread| thread.join()))
+    {
         all.extend(drawn.expect("no thread panics")?);
     }
     assert_eq!(all.len(), 40_000);

@@ -2,7 +2,9 @@
 import { equal, fails, ok, rising, sleep } from "./expect.mjs";
 
 const T = 1_697_378_400_000;
-const later = (store, ms = 1) => ({ reserve: (...args) => sleep(ms).then(() => store.reserve(...args)) });
+const later = (store, ms = 1) => ({
+  reserve: (...args) => sleep(ms).then(() => store.reserve(...args)),
+});
 
 export const behaviour = {
   "every way to draw gives rising values"({ Snowflake, Segments, MemoryStore }) {
@@ -30,7 +32,8 @@ export const behaviour = {
   "two live generators with one exclusive number never repeat"({ Snowflake }) {
     const pair = [1, 2].map(() => new Snowflake({ worker: 9, exclusive: true }));
     const values = Array.from({ length: 50_000 }, (_, n) => pair[n % 3 === 0 ? 0 : 1].nextId());
-    for (let n = 0; n < 10_000; n++) values.push(new Snowflake({ worker: 9, exclusive: true }).nextId());
+    for (let n = 0; n < 10_000; n++)
+      values.push(new Snowflake({ worker: 9, exclusive: true }).nextId());
     equal(new Set(values).size, values.length);
     equal([pair[0].health().mode, pair[0].health().workers], ["exclusive", [9]]);
     ok(String(pair[0]).includes("exclusive"));
@@ -40,10 +43,17 @@ export const behaviour = {
     const [clock, counts] = [new ManualClock(), Array(16).fill(0)];
     const ids = new Snowflake({ store: "memory:", clock: clock.now });
     for (let n = 0; n < 16_000; n++, clock.advance(1)) counts[ids.nextId() % 16n]++;
-    ok(counts.every((count) => count > 850 && count < 1150), counts);
+    ok(
+      counts.every((count) => count > 850 && count < 1150),
+      counts,
+    );
   },
 
-  async "a store that returns promises serves async calls, and plain ones always throw"({ Snowflake, Segments, MemoryStore }) {
+  async "a store that returns promises serves async calls, and plain ones always throw"({
+    Snowflake,
+    Segments,
+    MemoryStore,
+  }) {
     for (const Generator of [Snowflake, Segments]) {
       const ids = new Generator({ store: later(new MemoryStore()) });
       await fails("not_ready", () => ids.nextId());
@@ -69,18 +79,30 @@ export const behaviour = {
 
   async "a promise that never settles ends at the timeout"({ Snowflake, Segments }) {
     const [never, timeoutMs] = [() => new Promise(() => {}), 60];
-    await fails("store_unavailable", () => new Segments({ store: { reserve: never }, timeoutMs }).nextIdAsync());
-    await fails("callback_failed", () => Snowflake.open({ worker: never, exclusive: true, timeoutMs }));
-    await fails("callback_failed", () => Snowflake.open({ store: "memory:", clock: never, timeoutMs }));
+    await fails("store_unavailable", () =>
+      new Segments({ store: { reserve: never }, timeoutMs }).nextIdAsync(),
+    );
+    await fails("callback_failed", () =>
+      Snowflake.open({ worker: never, exclusive: true, timeoutMs }),
+    );
+    await fails("callback_failed", () =>
+      Snowflake.open({ store: "memory:", clock: never, timeoutMs }),
+    );
   },
 
-  async "a callback that throws keeps its cause, and the generator recovers"({ Snowflake, MemoryStore, TickmintError }) {
+  async "a callback that throws keeps its cause, and the generator recovers"({
+    Snowflake,
+    MemoryStore,
+    TickmintError,
+  }) {
     const [cause, marks] = [new Error("boom"), new MemoryStore()];
     let broken;
-    const flaky = (works) => (...args) => {
-      if (broken) throw cause;
-      return works(...args);
-    };
+    const flaky =
+      (works) =>
+      (...args) => {
+        if (broken) throw cause;
+        return works(...args);
+      };
     const reserve = flaky((...args) => marks.reserve(...args));
     for (const options of [
       { store: "memory:", clock: flaky(Date.now) },
@@ -91,7 +113,10 @@ export const behaviour = {
       const ids = new Snowflake({ ...options, timeoutMs: 200 });
       broken = true;
       const error = await fails("callback_failed", () => ids.nextIdAsync());
-      ok(error.cause === cause && error instanceof TickmintError && error.message.includes("boom"), error.message);
+      ok(
+        error.cause === cause && error instanceof TickmintError && error.message.includes("boom"),
+        error.message,
+      );
       broken = false;
       ok((await ids.nextIdAsync()) > 0n);
     }
@@ -101,7 +126,11 @@ export const behaviour = {
     for (const value of [undefined, null, "7", -1, Number.NaN, 2n ** 64n, 2 ** 60, {}, true]) {
       const give = () => value;
       for (const options of [{ clock: give }, { worker: give }, { store: { reserve: give } }]) {
-        await fails("callback_failed", () => new Snowflake({ store: "memory:", ...options }).nextId(), [value, Object.keys(options)]);
+        await fails(
+          "callback_failed",
+          () => new Snowflake({ store: "memory:", ...options }).nextId(),
+          [value, Object.keys(options)],
+        );
       }
     }
     let ids;
@@ -120,13 +149,41 @@ export const behaviour = {
     equal(ids.health().status, "down");
   },
 
-  async "bad options and arguments get a code"({ Snowflake, Segments, OrderNumbers, Hlc, Layout, luhn }) {
-    for (const options of [{}, null, "ids.db", { worker: 1024 }, { worker: 1.5 }, { worker: "7" }, { worker: 2n ** 70n }, { store: {} }, { store: "memory:", timeout: 5 }, { store: "memory:", clock: 5 }]) {
+  async "bad options and arguments get a code"({
+    Snowflake,
+    Segments,
+    OrderNumbers,
+    Hlc,
+    Layout,
+    luhn,
+  }) {
+    for (const options of [
+      {},
+      null,
+      "ids.db",
+      { worker: 1024 },
+      { worker: 1.5 },
+      { worker: "7" },
+      { worker: 2n ** 70n },
+      { store: {} },
+      { store: "memory:", timeout: 5 },
+      { store: "memory:", clock: 5 },
+    ]) {
       await fails("invalid_config", () => new Snowflake(options), options);
     }
-    const [ids, orders] = [new Segments({ store: "memory:" }), new OrderNumbers({ store: "memory:" })];
-    for (const count of [-1, 1.5, "3", Number.NaN, 10_000_001, 2 ** 32, undefined]) await fails("invalid_argument", () => ids.nextIds(count), count);
-    for (const fields of [undefined, null, { business: "1", region: 0 }, { business: 2 ** 32, region: 0 }, { business: -1, region: 0 }]) {
+    const [ids, orders] = [
+      new Segments({ store: "memory:" }),
+      new OrderNumbers({ store: "memory:" }),
+    ];
+    for (const count of [-1, 1.5, "3", Number.NaN, 10_000_001, 2 ** 32, undefined])
+      await fails("invalid_argument", () => ids.nextIds(count), count);
+    for (const fields of [
+      undefined,
+      null,
+      { business: "1", region: 0 },
+      { business: 2 ** 32, region: 0 },
+      { business: -1, region: 0 },
+    ]) {
       await fails("invalid_argument", () => orders.nextNumber(fields), fields);
     }
     const rounded = JSON.parse("175928847299117063");
@@ -136,18 +193,28 @@ export const behaviour = {
     }
     await fails("invalid_argument", () => luhn.isValid(7359144));
     await fails("invalid_config", () => new Layout("time:41 sequence:12", { epoch: 5 }));
-    equal(["", "²", "５９", "\u0135\u0139", "7359144", "59", "89148000003974165685"].map(luhn.isValid), [false, false, false, false, true, true, true]);
+    equal(
+      ["", "²", "５９", "\u0135\u0139", "7359144", "59", "89148000003974165685"].map(luhn.isValid),
+      [false, false, false, false, true, true, true],
+    );
     equal(ids.nextId(), 1n);
   },
 
   "Luhn still works after the memory grows"({ luhn, Segments }) {
     ok(luhn.isValid("59"));
     equal(new Segments({ store: "memory:" }).nextIds(3_000_000).at(-1), 3_000_000n);
-    equal([luhn.isValid("58"), luhn.isValid("0".repeat(100_000)), luhn.isValid("59")], [false, true, true]);
+    equal(
+      [luhn.isValid("58"), luhn.isValid("0".repeat(100_000)), luhn.isValid("59")],
+      [false, true, true],
+    );
   },
 
   "stamps rise past remote ones in a burst, and come apart"({ Hlc, Stamp }) {
-    const [here, there, stamps] = [new Hlc({ node: "a" }), new Hlc({ clock: () => Date.now() + 500 }), []];
+    const [here, there, stamps] = [
+      new Hlc({ node: "a" }),
+      new Hlc({ clock: () => Date.now() + 500 }),
+      [],
+    ];
     for (let n = 0; n < 3000; n++) stamps.push(here.now(), here.update(n));
     const remote = there.now();
     stamps.push(remote, here.update(remote), here.update(there.nowText()));
@@ -162,7 +229,10 @@ export const behaviour = {
     equal([low <= id && id < high, high - low], [true, 1n << 22n]);
   },
 
-  async "checkStore passes a right store and names the rule that a wrong one breaks"({ checkStore, MemoryStore }) {
+  async "checkStore passes a right store and names the rule that a wrong one breaks"({
+    checkStore,
+    MemoryStore,
+  }) {
     const marks = new MemoryStore();
     await checkStore(later(marks));
     const rounding = { reserve: (...args) => BigInt(Number(marks.reserve(...args))) };

@@ -15,7 +15,9 @@ const { chromium } = createRequire(new URL("bindings-node/", root))("playwright-
 
 const server = createServer(async ({ url }, response) => {
   const body = await readFile(new URL(`.${url}`, root)).catch(() => "");
-  response.setHeader("content-type", extname(url) === ".html" ? "text/html" : "text/javascript").end(body);
+  response
+    .setHeader("content-type", extname(url) === ".html" ? "text/html" : "text/javascript")
+    .end(body);
 }).listen(0, "127.0.0.1");
 await once(server, "listening");
 const browser = await chromium.launch({
@@ -29,7 +31,10 @@ after(() => browser.close().finally(() => server.close()));
 async function inPage([entry, file, suite, name]) {
   const load = (name) => import(`/node_modules/tickmint/dist/esm/${name}.js`);
   const read = async (name) => (await fetch(`/conformance/${name}.json`)).json();
-  await (await import(`/tests/js/${file}.mjs`))[suite][name]({ ...(await load(entry)), ...(await load("testing")) }, read);
+  await (await import(`/tests/js/${file}.mjs`))[suite][name](
+    { ...(await load(entry)), ...(await load("testing")) },
+    read,
+  );
 }
 
 for (const [tests, ...place] of [
@@ -37,7 +42,8 @@ for (const [tests, ...place] of [
   [behaviour, "wasm", "behaviour", "behaviour"],
   [checks, "validate", "conformance", "checks"],
 ]) {
-  for (const name in tests) test(`${place[0]}: ${name}`, () => page.evaluate(inPage, [...place, name]));
+  for (const name in tests)
+    test(`${place[0]}: ${name}`, () => page.evaluate(inPage, [...place, name]));
 }
 
 test("the example form checks a number as it is typed", async () => {

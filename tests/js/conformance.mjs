@@ -11,23 +11,39 @@ function checkInput(format, { why, input, ...expected }) {
 
 async function play(api, { why, kind, options, error, steps }, suffix) {
   let time = 0;
-  const Generator = { snowflake: api.Snowflake, segments: api.Segments, orders: api.OrderNumbers, hlc: api.Hlc }[kind];
-  const given = Object.fromEntries(Object.entries(options).map(([name, value]) => [camel(name), value]));
-  const make = () => new Generator({ ...given, clock: kind === "segments" ? undefined : () => time });
+  const Generator = {
+    snowflake: api.Snowflake,
+    segments: api.Segments,
+    orders: api.OrderNumbers,
+    hlc: api.Hlc,
+  }[kind];
+  const given = Object.fromEntries(
+    Object.entries(options).map(([name, value]) => [camel(name), value]),
+  );
+  const make = () =>
+    new Generator({ ...given, clock: kind === "segments" ? undefined : () => time });
   if (error) return fails(error, make, why);
   const generator = make();
   for (const step of steps) {
     time = step.clock ?? time;
     const method = generator[camel(step.call) + suffix] ?? generator[camel(step.call)];
     const args = [step.count, step.fields, step.text, step.stamp && BigInt(step.stamp)];
-    const call = () => method.apply(generator, args.filter((value) => value !== undefined));
+    const call = () =>
+      method.apply(
+        generator,
+        args.filter((value) => value !== undefined),
+      );
     if (step.error) {
       await fails(step.error, call, why);
       continue;
     }
     const result = await call();
     if (step.first) {
-      equal([result.length, String(result[0]), String(result.at(-1))], [step.count, step.first, step.last], why);
+      equal(
+        [result.length, String(result[0]), String(result.at(-1))],
+        [step.count, step.first, step.last],
+        why,
+      );
       rising(result);
     } else if (step.count !== undefined) {
       equal(Array.from(result, String), step.expect, why);
@@ -72,13 +88,20 @@ export const conformance = {
     const file = await read("layouts");
     equal(Layout.presetNames().sort(), file.presets.map(({ name }) => name).sort());
     for (const row of file.presets) {
-      const own = new Layout(row.fields, { epochMs: row.epoch_ms, tickMs: row.tick_ms, workerFields: row.worker_fields });
+      const own = new Layout(row.fields, {
+        epochMs: row.epoch_ms,
+        tickMs: row.tick_ms,
+        workerFields: row.worker_fields,
+      });
       equal(String(Layout.preset(row.name)), String(own));
     }
     for (const row of file.vectors) {
       const layout = Layout.preset(row.layout);
       const parts = layout.decode(row.id);
-      equal([parts.unixMs, +parts.date, parts.sequence, parts.fields], [row.unix_ms, row.unix_ms, row.sequence, row.fields]);
+      equal(
+        [parts.unixMs, +parts.date, parts.sequence, parts.fields],
+        [row.unix_ms, row.unix_ms, row.sequence, row.fields],
+      );
       equal([...layout.unixMsArray(BigInt64Array.of(parts.id))], [row.unix_ms]);
     }
   },

@@ -3,7 +3,8 @@
 const show = (value) => JSON.stringify(value, (_, v) => (typeof v === "bigint" ? `${v}n` : v));
 
 export function equal(found, expected, why = "") {
-  if (show(found) !== show(expected)) throw new Error(`${show(found)} is not ${show(expected)} ${show(why)}`);
+  if (show(found) !== show(expected))
+    throw new Error(`${show(found)} is not ${show(expected)} ${show(why)}`);
 }
 
 export function ok(condition, why) {
@@ -23,7 +24,10 @@ export async function fails(code, call, why = String(call)) {
 }
 
 export function rising(values) {
-  ok(values.every((value, index) => index === 0 || values[index - 1] < value), "the values rise");
+  ok(
+    values.every((value, index) => index === 0 || values[index - 1] < value),
+    "the values rise",
+  );
 }
 
 export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));

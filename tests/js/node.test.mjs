@@ -20,22 +20,33 @@ process.env.TICKMINT_STATE_DIR = folder;
 after(() => rmSync(folder, { recursive: true }));
 
 const prelude = `const t = require(${JSON.stringify(require.resolve("tickmint"))});`;
-const node = async (...args) => (await promisify(execFile)(process.execPath, args, { timeout: 60_000, maxBuffer: 1e8 })).stdout;
-const distinct = (values, count) => assert.deepEqual([values.length, new Set(values).size], [count, count]);
+const node = async (...args) =>
+  (await promisify(execFile)(process.execPath, args, { timeout: 60_000, maxBuffer: 1e8 })).stdout;
+const distinct = (values, count) =>
+  assert.deepEqual([values.length, new Set(values).size], [count, count]);
 
 test("a cluster with one worker number never repeats", async () => {
   const file = join(folder, "cluster.cjs");
-  writeFileSync(file, `${prelude} const cluster = require("node:cluster"), ids = new t.Snowflake({ worker: 7 });
+  writeFileSync(
+    file,
+    `${prelude} const cluster = require("node:cluster"), ids = new t.Snowflake({ worker: 7 });
     if (cluster.isPrimary) for (let n = 0; n < 4; n++) cluster.fork().once("message", function (text) { console.log(text); this.disconnect(); });
-    else process.send(Array.from({ length: 100000 }, () => ids.nextString()).join(" "));`);
+    else process.send(Array.from({ length: 100000 }, () => ids.nextString()).join(" "));`,
+  );
   distinct((await node(file)).trim().split(/\s+/), 400_000);
 });
 
 test("worker threads never repeat, in any mode", async () => {
-  for (const options of [{ worker: 3 }, { worker: 4, exclusive: true }, { store: join(folder, "threads.db") }]) {
+  for (const options of [
+    { worker: 3 },
+    { worker: 4, exclusive: true },
+    { store: join(folder, "threads.db") },
+  ]) {
     const code = `${prelude} const ids = new t.Snowflake(${JSON.stringify(options)});
       require("node:worker_threads").parentPort.postMessage(Array.from({ length: 50000 }, () => ids.nextId()));`;
-    const results = await Promise.all([1, 2, 3, 4].map(() => once(new Worker(code, { eval: true }), "message")));
+    const results = await Promise.all(
+      [1, 2, 3, 4].map(() => once(new Worker(code, { eval: true }), "message")),
+    );
     distinct(results.flat(2), 200_000);
   }
 });
@@ -60,11 +71,20 @@ test("a file store is not touched before the first call, and a foreign file is l
 });
 
 test("wasm refuses what needs a file, and its copies share exclusive cursors", () => {
-  assert.throws(() => new wasm.Snowflake({ worker: 1 }), { code: "invalid_config", message: /exclusive/ });
+  assert.throws(() => new wasm.Snowflake({ worker: 1 }), {
+    code: "invalid_config",
+    message: /exclusive/,
+  });
   assert.throws(() => new wasm.Segments({ store: "ids.db" }), { code: "invalid_config" });
   const options = { worker: 2, exclusive: true, clock: () => 1_697_378_400_000 };
-  distinct([wasm, require("tickmint/wasm")].map((copy) => new copy.Snowflake(options).nextId()), 2);
-  assert.equal(new Snowflake({ store: "memory:", layout: wasm.Layout.preset("twitter") }).layout.epochMs, 1288834974657);
+  distinct(
+    [wasm, require("tickmint/wasm")].map((copy) => new copy.Snowflake(options).nextId()),
+    2,
+  );
+  assert.equal(
+    new Snowflake({ store: "memory:", layout: wasm.Layout.preset("twitter") }).layout.epochMs,
+    1288834974657,
+  );
 });
 
 test("with frozen clocks and no sleeping, wasm issues a tick of IDs and then stalls", async () => {
@@ -83,13 +103,24 @@ test("a bundle builds, runs on wasm, and names the setting that restores the add
     try { new Snowflake({ store: "ids.db" }); } catch (error) { console.log(error.code, error.message); }`;
   for (const format of ["esm", "cjs"]) {
     const outfile = join(folder, `bundle.${format[0] === "e" ? "m" : "c"}js`);
-    buildSync({ stdin: { contents, resolveDir: "." }, bundle: true, platform: "node", format, outfile, logLevel: "error" });
+    buildSync({
+      stdin: { contents, resolveDir: "." },
+      bundle: true,
+      platform: "node",
+      format,
+      outfile,
+      logLevel: "error",
+    });
     assert.match(await node(outfile), /^bigint\ninvalid_config .*--external:tickmint/);
   }
 });
 
 test("the browser's downloads are within their budgets", () => {
-  const gzipped = (path) => gzipSync(readFileSync(`node_modules/tickmint/dist/${path}`), { level: 9 }).length;
+  const gzipped = (path) =>
+    gzipSync(readFileSync(`node_modules/tickmint/dist/${path}`), { level: 9 }).length;
   assert.ok(gzipped("esm/validate.js") < 20_000, `validate is ${gzipped("esm/validate.js")}`);
-  assert.ok(gzipped("workerd/full_bg.wasm") < 60_000, `the wasm is ${gzipped("workerd/full_bg.wasm")}`);
+  assert.ok(
+    gzipped("workerd/full_bg.wasm") < 60_000,
+    `the wasm is ${gzipped("workerd/full_bg.wasm")}`,
+  );
 });

@@ -7,7 +7,9 @@ class TickmintError(Exception):
 
     __module__ = "tickmint"
 
-    def __init__(self, message: str, code: str, retryable: bool = False, position: int | None = None) -> None:
+    def __init__(
+        self, message: str, code: str, retryable: bool = False, position: int | None = None
+    ) -> None:
         super().__init__(message)
         self.code = code
         self.retryable = retryable

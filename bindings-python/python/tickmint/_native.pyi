@@ -1,15 +1,46 @@
 from collections.abc import Callable, Coroutine, Sequence
 from datetime import datetime as _datetime
 from os import PathLike
-from typing import Any, Literal, Protocol, Self, SupportsIndex, TypeAlias, TypedDict, Unpack, final, type_check_only
+from typing import (
+    Any,
+    Literal,
+    Protocol,
+    Self,
+    SupportsIndex,
+    TypeAlias,
+    TypedDict,
+    Unpack,
+    final,
+    type_check_only,
+)
 from zoneinfo import ZoneInfo
 
 from typing_extensions import Buffer, disjoint_base
 
 __all__ = [
-    "CheckDigit", "Generator", "Health", "Hlc", "IdGenerator", "Layout", "MemoryStore", "OrderFormat",
-    "OrderNumber", "OrderNumbers", "Parts", "Segments", "Snowflake", "Stamp", "__version__", "contract",
-    "damm", "decode_id", "encode_id", "is_valid_order_number", "luhn", "luhn_shifted", "parse_order_number",
+    "CheckDigit",
+    "Generator",
+    "Health",
+    "Hlc",
+    "IdGenerator",
+    "Layout",
+    "MemoryStore",
+    "OrderFormat",
+    "OrderNumber",
+    "OrderNumbers",
+    "Parts",
+    "Segments",
+    "Snowflake",
+    "Stamp",
+    "__version__",
+    "contract",
+    "damm",
+    "decode_id",
+    "encode_id",
+    "is_valid_order_number",
+    "luhn",
+    "luhn_shifted",
+    "parse_order_number",
 ]
 
 __version__: str
@@ -110,7 +141,9 @@ class OrderNumbers(Generator):
     def next_number(self, **fields: SupportsIndex) -> str: ...
     def next_numbers(self, count: SupportsIndex, /, **fields: SupportsIndex) -> list[str]: ...
     def next_number_async(self, **fields: SupportsIndex) -> Coroutine[Any, Any, str]: ...
-    def next_numbers_async(self, count: SupportsIndex, /, **fields: SupportsIndex) -> Coroutine[Any, Any, list[str]]: ...
+    def next_numbers_async(
+        self, count: SupportsIndex, /, **fields: SupportsIndex
+    ) -> Coroutine[Any, Any, list[str]]: ...
     @property
     def format(self) -> OrderFormat: ...
 
@@ -126,7 +159,14 @@ class Hlc(Generator):
 
 @final
 class Layout:
-    def __new__(cls, fields: str, *, epoch_ms: int | None = None, tick_ms: int | None = None, worker_fields: Sequence[str] | None = None) -> Self: ...
+    def __new__(
+        cls,
+        fields: str,
+        *,
+        epoch_ms: int | None = None,
+        tick_ms: int | None = None,
+        worker_fields: Sequence[str] | None = None,
+    ) -> Self: ...
     @staticmethod
     def preset(name: str) -> Layout: ...
     @staticmethod

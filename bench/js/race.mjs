@@ -1,0 +1,64 @@
+// The method: contenders take turns, and each gets the median of its rounds.
+
+/**
+ * `calls` are made between two readings of the stopwatch, and each gives `values`. A round goes on
+ * for at least `lengthMs`.
+ * @typedef {{ rounds: number, calls: number, values?: number, pauseMs?: number, lengthMs?: number }} Pace
+ */
+
+export const BURST = { rounds: 301, calls: 2000, pauseMs: 3 };
+export const SUSTAINED = { rounds: 1, calls: 2000, lengthMs: 3000 };
+export const STEADY = { rounds: 31, calls: 20_000 };
+
+/** One call for `values` IDs, after a pause in which the clock catches up with them. */
+export const batch = (/** @type {number} */ values) => ({
+  rounds: values < 100_000 ? 101 : 5,
+  calls: 1,
+  values,
+  pauseMs: 1 + values / 3000,
+});
+
+/**
+ * Prints a row for each peer. Contenders are expressions over `names` and an input `x`, and each is
+ * compiled into a loop of its own, so that none disturbs how another is optimised.
+ * @param {string} job
+ * @param {Pace} pace
+ * @param {object} names
+ * @param {string} ours
+ * @param {Record<string, string>} peers
+ * @param {unknown[]} inputs
+ */
+export async function race(job, pace, names, ours, peers, inputs = [0]) {
+  const { rounds, calls, values = 1, pauseMs = 0, lengthMs = 0 } = pace;
+  const given = {
+    ...names,
+    inputs: Array.from({ length: calls }, (_, n) => inputs[n % inputs.length]),
+    kept: [0n],
+  };
+  const compile = (/** @type {string} */ code) =>
+    new Function(
+      ...Object.keys(given),
+      `return () => { for (const x of inputs) kept[0] = ${code}; }`,
+    )(...Object.values(given));
+  const loops = [ours, ...Object.values(peers)].map(compile);
+  const times = loops.map(() => /** @type {number[]} */ ([]));
+  for (const loop of loops) loop();
+  for (let round = 0; round < rounds; round++) {
+    for (const [index, loop] of loops.entries()) {
+      await new Promise((resolve) => setTimeout(resolve, pauseMs));
+      let [count, elapsedMs] = [0, -1];
+      for (const start = performance.now(); elapsedMs < lengthMs; count += calls * values) {
+        loop();
+        elapsedMs = performance.now() - start;
+      }
+      times[index].push((elapsedMs * 1e6) / count);
+    }
+  }
+  const [ourNs, ...peerNs] = times.map((each) => each.sort((a, b) => a - b)[rounds >> 1]);
+  for (const [index, peer] of Object.keys(peers).entries()) {
+    const ns = peerNs[index];
+    console.log(
+      `| ${"document" in globalThis ? "Chromium" : "Node"} | ${job} | ${ourNs.toFixed(1)} | ${peer} | ${ns.toFixed(1)} | ${(ns / ourNs).toFixed(2)} |`,
+    );
+  }
+}

@@ -1,0 +1,57 @@
+"""The method: contenders take turns, and each gets the median of its rounds."""
+
+import statistics
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from timeit import Timer
+
+
+@dataclass(frozen=True)
+class Pace:
+    rounds: int
+    #: Calls between two readings of the stopwatch, and the values that each gives.
+    calls: int
+    values: int = 1
+    pause_s: float = 0
+    #: A round goes on for at least this long.
+    length_s: float = 0
+
+
+BURST = Pace(rounds=151, calls=2000, pause_s=0.003)
+SUSTAINED = Pace(rounds=1, calls=2000, length_s=3)
+STEADY = Pace(rounds=21, calls=4000)
+
+
+def batch(values: int) -> Pace:
+    """One call for `values` IDs, after a pause in which the clock catches up with them."""
+    return Pace(101 if values < 100_000 else 7, 1, values, 0.001 + values / 3e6)
+
+
+def race(
+    job: str,
+    pace: Pace,
+    names: dict[str, object],
+    ours: str,
+    peers: dict[str, str],
+    inputs: Sequence[object] = (None,),
+) -> None:
+    """Prints a row for each peer. Contenders are statements over `names` and an input `x`."""
+    names = {**names, "inputs": [inputs[n % len(inputs)] for n in range(pace.calls)]}
+    timers = [Timer(f"for x in inputs: {code}", globals=names) for code in [ours, *peers.values()]]
+
+    def run(timer: Timer) -> float:
+        time.sleep(pace.pause_s)
+        seconds, loops = timer.timeit(1), 1
+        while seconds < pace.length_s:
+            seconds, loops = seconds + timer.timeit(1), loops + 1
+        return seconds * 1e9 / (loops * pace.calls * pace.values)
+
+    for timer in timers:
+        timer.timeit(1)
+    rounds = [[run(timer) for timer in timers] for _ in range(pace.rounds)]
+    our_ns, *peer_ns = map(statistics.median, zip(*rounds, strict=True))
+    for peer, ns in zip(peers, peer_ns, strict=True):
+        print(
+            f"| Python | {job} | {our_ns:.1f} | {peer} | {ns:.1f} | {ns / our_ns:.2f} |", flush=True
+        )

@@ -1,0 +1,82 @@
+//! The method: contenders take turns, and each gets the median of its rounds.
+
+use std::{
+    hint::black_box,
+    thread,
+    time::{Duration, Instant},
+};
+
+/// How a job is timed.
+#[derive(Clone, Copy)]
+pub struct Pace {
+    pub rounds: usize,
+    /// Calls between two readings of the stopwatch.
+    pub calls: usize,
+    /// The values that one call gives.
+    pub values: usize,
+    pub pause: Duration,
+    /// A round goes on for at least this long.
+    pub length: Duration,
+}
+
+pub const BURST: Pace = Pace {
+    rounds: 301,
+    calls: 2000,
+    values: 1,
+    pause: Duration::from_millis(3),
+    length: Duration::ZERO,
+};
+pub const SUSTAINED: Pace = Pace { rounds: 1, length: Duration::from_secs(3), ..BURST };
+pub const STEADY: Pace = Pace { rounds: 31, calls: 20_000, pause: Duration::ZERO, ..BURST };
+
+/// One call for `values` IDs, after a pause in which the clock catches up with them.
+pub fn batch(values: usize) -> Pace {
+    let pause = Duration::from_micros(1000 + values as u64 / 3);
+    Pace { rounds: if values < 100_000 { 101 } else { 5 }, calls: 1, values, pause, ..BURST }
+}
+
+/// A name, and a loop that makes the given number of calls.
+pub struct Contender<'a>(&'static str, Box<dyn FnMut(usize) + 'a>);
+
+/// `call` is given the number of the call, to pick its input by.
+pub fn contender<'a, T>(
+    name: &'static str,
+    mut call: impl FnMut(usize) -> T + 'a,
+) -> Contender<'a> {
+    Contender(
+        name,
+        Box::new(move |calls| (0..calls).for_each(|index| drop(black_box(call(index))))),
+    )
+}
+
+/// Prints a row for each peer. The first contender is Tickmint.
+pub fn race(job: &str, pace: Pace, contenders: &mut [Contender<'_>]) {
+    let mut times = vec![Vec::new(); contenders.len()];
+    contenders.iter_mut().for_each(|contender| contender.1(pace.calls));
+    for _ in 0..pace.rounds {
+        for (contender, times) in contenders.iter_mut().zip(&mut times) {
+            thread::sleep(pace.pause);
+            let (start, mut values) = (Instant::now(), 0);
+            let elapsed = loop {
+                contender.1(pace.calls);
+                values += pace.calls * pace.values;
+                match start.elapsed() {
+                    elapsed if elapsed >= pace.length => break elapsed,
+                    _ => {}
+                }
+            };
+            times.push(elapsed.as_nanos() as f64 / values as f64);
+        }
+    }
+    let median =
+        |mut times: Vec<f64>| *times.select_nth_unstable_by(pace.rounds / 2, f64::total_cmp).1;
+    let medians: Vec<f64> = times.into_iter().map(median).collect();
+    for (peer, ns) in contenders.iter().zip(&medians).skip(1) {
+        println!(
+            "| Rust | {job} | {:.1} | {} | {ns:.1} | {:.2} |",
+            medians[0],
+            peer.0,
+            ns / medians[0]
+        );
+    }
+}
