@@ -15,6 +15,23 @@ const smallModule = {
   },
 };
 
+/**
+ * Holds a module as a string with a character for each byte. Gzipped, that is smaller than base 64,
+ * in which a repeated run of bytes seldom looks the same twice.
+ * @type {import("esbuild").Plugin}
+ */
+const inlineModule = {
+  name: "wasm as a string",
+  setup(bundler) {
+    bundler.onLoad({ filter: /\.wasm$/ }, ({ path }) => ({
+      contents: `const text = ${JSON.stringify(readFileSync(path, "latin1"))};
+        const bytes = new Uint8Array(text.length);
+        for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+        export default bytes;`,
+    }));
+  },
+};
+
 for (const target of ["esm", "cjs", "workerd"]) {
   for (const entry of ["node", "wasm", "validate", "testing"]) {
     if (target === "workerd" && entry === "node") continue;
@@ -26,13 +43,16 @@ for (const target of ["esm", "cjs", "workerd"]) {
       platform: entry === "node" ? "node" : "neutral",
       target: "es2022",
       // workerd may not compile bytes, and imports the module instead.
-      loader: { ".wasm": target === "workerd" ? "copy" : "binary" },
+      loader: { ".wasm": "copy" },
       assetNames: "[name]",
       define: {
         VERSION: JSON.stringify(version),
         ...(target === "cjs" && { "import.meta.url": "__filename" }),
       },
-      plugins: entry === "validate" ? [smallModule] : [],
+      plugins: [
+        ...(entry === "validate" ? [smallModule] : []),
+        ...(target === "workerd" ? [] : [inlineModule]),
+      ],
       minify: entry === "validate",
     });
   }

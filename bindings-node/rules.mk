@@ -7,7 +7,7 @@ LIBRARY := libtickmint_node.$(if $(filter Darwin,$(shell uname)),dylib,so)
 $(NPM_TOOLS): bindings-node/package-lock.json
 	cd bindings-node && npm ci --no-audit --no-fund
 
-$(GENERATED)/addon.node: $(NATIVE) bindings-node/Cargo.toml bindings-node/addon/lib.rs
+$(GENERATED)/addon.node: $(NATIVE) bindings-node/Cargo.toml $(wildcard bindings-node/addon/*)
 	cargo build --release --locked -p tickmint-node
 	mkdir -p $(GENERATED) && cp target/release/$(LIBRARY) $@
 

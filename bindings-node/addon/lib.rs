@@ -2,19 +2,21 @@
 //!
 //! These are functions over a handle because a napi class method costs several times as much.
 
-use std::cell::{Cell, RefCell};
+mod quick;
+
+use std::{
+    cell::{Cell, RefCell},
+    rc::Rc,
+};
 
 use napi::bindgen_prelude::*;
 use napi_derive::napi;
-use tickmint::{
-    TextForm,
-    driver::{Driver, Host, Pause, Step},
-};
+use tickmint::driver::{Driver, Host, Pause, Step};
 use tickmint_core::wire::{self, Waiting, Want};
 
 /// One generator.
 pub struct Engine {
-    driver: Driver,
+    driver: Rc<Driver>,
     waiting: RefCell<Waiting>,
     pause: Cell<Option<Pause>>,
 }
@@ -27,43 +29,16 @@ fn throw(error: tickmint::Error) -> Error {
 fn open(kind: u32, options: Vec<String>) -> Result<External<Engine>> {
     let driver =
         Driver::new(wire::kind(kind), wire::options(&options), Host::default()).map_err(throw)?;
-    Ok(External::new(Engine { driver, waiting: RefCell::default(), pause: Cell::default() }))
+    Ok(External::new(Engine {
+        driver: driver.into(),
+        waiting: RefCell::default(),
+        pause: Cell::default(),
+    }))
 }
 
 #[napi]
-fn quick(engine: &External<Engine>) -> i64n {
-    i64n(engine.driver.try_next().unwrap_or(0))
-}
-
-#[napi]
-fn quick_text(engine: &External<Engine>) -> Option<Decimal> {
-    engine.driver.try_next().map(Decimal)
-}
-
-#[napi]
-fn quick_above(engine: &External<Engine>, remote: BigInt) -> i64n {
-    i64n(engine.driver.try_next_above(remote.get_u64().1).unwrap_or(0))
-}
-
-/// An ID that becomes a string with no allocation on the way.
-struct Decimal(i64);
-
-impl ToNapiValue for Decimal {
-    unsafe fn to_napi_value(env: sys::napi_env, id: Self) -> Result<sys::napi_value> {
-        let (text, mut value) =
-            (TextForm::Decimal.encode(id.0 as u64, false), std::ptr::null_mut());
-        let digits = text.as_bytes();
-        // SAFETY: the caller vouches for `env`, and the digits are copied before this returns.
-        check_status!(unsafe {
-            sys::napi_create_string_latin1(
-                env,
-                digits.as_ptr().cast(),
-                digits.len() as isize,
-                &mut value,
-            )
-        })?;
-        Ok(value)
-    }
+fn quick_functions<'env>(env: &'env Env, engine: &External<Engine>) -> Result<Vec<Unknown<'env>>> {
+    quick::functions(env, &engine.driver)
 }
 
 #[napi]

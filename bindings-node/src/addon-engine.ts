@@ -4,9 +4,13 @@ import type { Engine, OpenEngine, Result } from "./engine.js";
 import { openWasm } from "./wasm-engine.js";
 
 type Handle = object;
-/** Each method of an engine, as a function that takes the handle first. */
-type Addon = { open(kind: number, options: string[]): Handle } & {
-  [Name in keyof Engine]: (
+type Quick = "quick" | "quickText" | "quickAbove";
+/** The fast path as functions of their own, and each other method with the handle first. */
+type Addon = {
+  open(kind: number, options: string[]): Handle;
+  quickFunctions(handle: Handle): [Engine["quick"], Engine["quickText"], Engine["quickAbove"]];
+} & {
+  [Name in Exclude<keyof Engine, Quick>]: (
     handle: Handle,
     ...rest: Parameters<Engine[Name]>
   ) => ReturnType<Engine[Name]>;
@@ -39,20 +43,17 @@ export const openNative: OpenEngine = (kind, options) => {
 };
 
 class AddonEngine implements Engine {
+  readonly quick: Engine["quick"];
+  readonly quickText: Engine["quickText"];
+  readonly quickAbove: Engine["quickAbove"];
+
   constructor(
     private readonly addon: Addon,
     private readonly handle: Handle,
-  ) {}
+  ) {
+    [this.quick, this.quickText, this.quickAbove] = addon.quickFunctions(handle);
+  }
 
-  quick(): bigint {
-    return this.addon.quick(this.handle);
-  }
-  quickText(): string | null {
-    return this.addon.quickText(this.handle);
-  }
-  quickAbove(remote: bigint): bigint {
-    return this.addon.quickAbove(this.handle, remote);
-  }
   take(
     token: number,
     want: number,

@@ -1,4 +1,3 @@
-import type { Checker } from "../generated/full.js";
 import { wrongType } from "./arguments.js";
 import { rust } from "./errors.js";
 import { instance, wasm } from "./module.js";
@@ -11,33 +10,53 @@ export interface CheckDigit {
   isValid(text: string): boolean;
 }
 
-function checkDigit(index: number): CheckDigit {
-  let checker: Checker;
-  // A view of the checker's buffer. It becomes empty when the module's memory grows.
-  let buffer = new Uint8Array(0);
-  const prepare = (length: number) => {
-    checker ??= new (wasm().Checker)(index);
-    const address = checker.buffer(length);
-    buffer = new Uint8Array(instance().memory.buffer, address, length);
+const SCRATCH_LENGTH = 256;
+
+/** Checks through the module's `SCRATCH`, four characters to a store. */
+function quickCheck(): (way: number, text: string) => boolean {
+  const { memory, scratch, is_scratch_valid } = instance();
+  const words = new Int32Array(memory.buffer, scratch(), SCRATCH_LENGTH / 4);
+  return (way, text) => {
+    // A view becomes empty when the module's memory grows.
+    if (words.length === 0) return firstCheck(way, text);
+    const { length } = text;
+    let bits = 0;
+    let at = 0;
+    let last = 0;
+    for (; at + 4 <= length; at += 4) {
+      const a = text.charCodeAt(at);
+      const b = text.charCodeAt(at + 1);
+      const c = text.charCodeAt(at + 2);
+      const d = text.charCodeAt(at + 3);
+      bits |= a | b | c | d;
+      words[at >> 2] = a | (b << 8) | (c << 16) | (d << 24);
+    }
+    for (; at < length; at++) {
+      const code = text.charCodeAt(at);
+      bits |= code;
+      last |= code << (at * 8);
+    }
+    words[length >> 2] = last;
+    return bits < 128 && is_scratch_valid(way, length) !== 0;
   };
+}
+
+function firstCheck(way: number, text: string): boolean {
+  check = quickCheck();
+  return check(way, text);
+}
+
+let check = firstCheck;
+
+function checkDigit(way: number): CheckDigit {
   return {
     checkDigit(body) {
       if (typeof body !== "string") throw wrongType("the digits", "a string", body);
-      if (checker === undefined) prepare(0);
-      return rust(() => checker.check_digit(body));
+      return rust(() => wasm().check_digit(way, body));
     },
     isValid(text) {
       if (typeof text !== "string") throw wrongType("the digits", "a string", text);
-      const { length } = text;
-      if (length >= buffer.length) prepare(length + 1);
-      const bytes = buffer;
-      let bits = 0;
-      for (let at = 0; at < length; at++) {
-        const code = text.charCodeAt(at);
-        bits |= code;
-        bytes[at] = code;
-      }
-      return bits < 128 && checker.is_valid(length);
+      return text.length < SCRATCH_LENGTH ? check(way, text) : wasm().is_valid(way, text);
     },
   };
 }

@@ -6,12 +6,12 @@ export const Want = { Value: 0, Values: 1, Numbers: 2, StampText: 3, Update: 4, 
 export type Result = bigint | string | BigInt64Array;
 
 export interface Engine {
-  /** The next value if the fast path has one, or else 0. */
-  quick(): bigint;
-  /** The same in decimal, or nothing. */
-  quickText(): string | null;
+  /** The next value if the fast path has one, or else 0 or nothing. */
+  quick(): bigint | undefined;
+  /** The same in decimal. */
+  quickText(): string | undefined;
   /** The same for a stamp above `remote`, which fits 64 bits. */
-  quickAbove(remote: bigint): bigint;
+  quickAbove(remote: bigint): bigint | undefined;
   /**
    * Moves on the call that waits under `token`, or else starts one. Returns its result, or the
    * milliseconds to wait, or 0 if it needs `bind`. `wallMs` is a host clock's reading.

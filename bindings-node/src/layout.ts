@@ -27,7 +27,7 @@ export interface LayoutOptions {
 
 function unixMs(name: string, time: Date | number): number {
   const ms = typeof time === "object" ? time?.getTime?.() : time;
-  if (Number.isFinite(ms)) return ms;
+  if (Number.isFinite(ms)) return Math.ceil(ms);
   throw wrongType(name, "a Date or Unix milliseconds", time);
 }
 

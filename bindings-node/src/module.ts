@@ -1,12 +1,12 @@
 import * as glue from "../generated/full.js";
 import module from "../generated/full_bg.wasm";
 
-let exports: glue.InitOutput | undefined;
+let compiled: glue.InitOutput | undefined;
 
 /** @internal The wasm module's memory and raw functions. It is compiled on first use. */
 export function instance(): glue.InitOutput {
-  exports ??= glue.initSync({ module });
-  return exports;
+  compiled ??= glue.initSync({ module });
+  return compiled;
 }
 
 /** @internal The wasm module's classes and functions. */

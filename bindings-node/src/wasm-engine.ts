@@ -11,27 +11,33 @@ export function openWasm(
   options: string[],
   limits = "This is the wasm engine, which has no files or sockets",
 ): Engine {
-  const shared = globalThis as { [SHARED]?: typeof glue.Engine };
-  shared[SHARED] ??= wasm().Engine;
+  const shared = globalThis as { [SHARED]?: [typeof glue.Engine, glue.Cursors] };
+  shared[SHARED] ??= [wasm().Engine, new (wasm().Cursors)()];
+  const [SharedEngine, cursors] = shared[SHARED];
   const env = ["TICKMINT_STORE", "TICKMINT_WORKER"].flatMap((name) => [
     name,
     globalThis.process?.env?.[name] ?? "",
   ]);
-  return new WasmEngine(new shared[SHARED](kind, options, env, limits), kind !== Kind.Segments);
+  return new WasmEngine(
+    new SharedEngine(kind, options, env, limits),
+    cursors,
+    kind !== Kind.Segments,
+  );
 }
 
 class WasmEngine implements Engine {
   constructor(
     private readonly engine: glue.Engine,
+    private readonly cursors: glue.Cursors,
     private readonly timed: boolean,
   ) {}
 
   quick(): bigint {
     return this.engine.quick(this.timed ? Date.now() : 0);
   }
-  quickText(): string | null {
+  quickText(): string | undefined {
     const id = this.quick();
-    return id ? id.toString() : null;
+    return id ? id.toString() : undefined;
   }
   quickAbove(remote: bigint): bigint {
     return this.engine.quick_above(Date.now(), remote);
@@ -52,7 +58,7 @@ class WasmEngine implements Engine {
     block(ms);
   }
   bind(worker?: string): void {
-    this.engine.bind(worker);
+    this.engine.bind(worker, this.cursors);
   }
   poll(): string[] {
     return this.engine.poll(monoMs());

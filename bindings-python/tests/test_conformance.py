@@ -1,6 +1,7 @@
 """The files of conformance/, through the installed wheel."""
 
 import asyncio
+import itertools
 import json
 from array import array
 from pathlib import Path
@@ -86,6 +87,7 @@ def test_text_forms():
             assert (result.code, result.position) == (row["code"], row.get("position"))
 
 
+EXCLUSIVE_RUNS = itertools.count()
 KINDS = {
     "snowflake": tickmint.Snowflake,
     "segments": tickmint.Segments,
@@ -98,6 +100,11 @@ def make(case, clock):
     options = {**case["options"], "clock": None if case["kind"] == "segments" else clock}
     for name in options.keys() & {"above", "last", "start", "end"}:
         options[name] = int(options[name])
+    if options.get("exclusive"):
+        # An exclusive cursor lasts as long as the process. A later epoch and clock give the same IDs.
+        shift = next(EXCLUSIVE_RUNS)
+        options["layout"] += f" epoch_ms={tickmint.Layout(options['layout']).epoch_ms + shift}"
+        options["clock"] = lambda: clock() + shift
     if isinstance(options.get("worker"), dict):
         options["worker"] = range(options["worker"]["start"], options["worker"]["end"])
     return KINDS[case["kind"]](**options)

@@ -1,6 +1,7 @@
 //! Order formats and check digits: all of `tickmint/validate`.
 
-use std::fmt::Write;
+use alloc::{format, string::String};
+use core::fmt::Write;
 
 use tickmint_core::{CheckDigit, Civil, OrderFormat};
 use wasm_bindgen::prelude::*;
@@ -45,28 +46,30 @@ impl Format {
     }
 }
 
-/// A check digit, with a buffer that JavaScript writes text into. That is quicker than an argument.
-#[wasm_bindgen]
-struct Checker(CheckDigit, Vec<u8>);
+/// JavaScript writes short ASCII text here, which is quicker than passing an argument.
+static mut SCRATCH: Scratch = Scratch([0; 256]);
+
+#[repr(align(8))]
+struct Scratch([u8; 256]);
 
 #[wasm_bindgen]
-impl Checker {
-    #[wasm_bindgen(constructor)]
-    pub fn new(index: usize) -> Checker {
-        Self(CheckDigit::ALL[index], Vec::new())
-    }
+pub fn scratch() -> *mut u8 {
+    (&raw mut SCRATCH).cast()
+}
 
-    /// Makes room for `length` bytes, and returns their address.
-    pub fn buffer(&mut self, length: usize) -> *mut u8 {
-        self.1.resize(length, 0);
-        self.1.as_mut_ptr()
-    }
+#[wasm_bindgen]
+pub fn is_scratch_valid(way: usize, length: usize) -> bool {
+    // SAFETY: the module has one thread, and JavaScript writes only between calls.
+    let scratch = unsafe { (&raw const SCRATCH).as_ref() };
+    scratch.is_some_and(|text| CheckDigit::ALL[way].is_valid(&text.0[..length]))
+}
 
-    pub fn is_valid(&self, length: usize) -> bool {
-        self.1.get(..length).is_some_and(|text| self.0.is_valid(text))
-    }
+#[wasm_bindgen]
+pub fn is_valid(way: usize, text: &str) -> bool {
+    CheckDigit::ALL[way].is_valid(text.as_bytes())
+}
 
-    pub fn check_digit(&self, body: &str) -> Result<String, Thrown> {
-        self.0.check_digit(body).map(String::from).map_err(throw)
-    }
+#[wasm_bindgen]
+pub fn check_digit(way: usize, body: &str) -> Result<String, Thrown> {
+    CheckDigit::ALL[way].check_digit(body).map(String::from).map_err(throw)
 }

@@ -1,9 +1,7 @@
 //! The wasm side of `bindings-node/src/engine.ts`, which describes each method.
 
-use std::{
-    cell::RefCell,
-    sync::{Arc, atomic::AtomicU64},
-};
+use alloc::{boxed::Box, string::String, sync::Arc, vec::Vec};
+use core::sync::atomic::AtomicU64;
 
 use tickmint_core::{
     Config, CursorId, Generator, Kind, Mode, Now, Run, Step, StoreLocation, Zone, check_reading,
@@ -29,19 +27,25 @@ impl Zone for Named {
     }
 }
 
-thread_local! {
-    /// The exclusive cursors of this module instance.
-    static CURSORS: RefCell<Vec<(CursorId, &'static AtomicU64)>> = const { RefCell::new(Vec::new()) };
-}
+/// The cursors of exclusive worker numbers, which all engines of a realm share.
+#[wasm_bindgen]
+#[derive(Default)]
+struct Cursors(Vec<(CursorId, &'static AtomicU64)>);
 
-fn cursor(id: CursorId) -> &'static AtomicU64 {
-    CURSORS.with_borrow_mut(|cursors| {
-        let index = cursors.iter().position(|cursor| cursor.0 == id).unwrap_or_else(|| {
-            cursors.push((id, Box::leak(Box::default())));
-            cursors.len() - 1
+#[wasm_bindgen]
+impl Cursors {
+    #[wasm_bindgen(constructor)]
+    pub fn new() -> Cursors {
+        Self::default()
+    }
+
+    fn open(&mut self, id: CursorId) -> &'static AtomicU64 {
+        let index = self.0.iter().position(|cursor| cursor.0 == id).unwrap_or_else(|| {
+            self.0.push((id, Box::leak(Box::default())));
+            self.0.len() - 1
         });
-        cursors[index].1
-    })
+        self.0[index].1
+    }
 }
 
 #[wasm_bindgen]
@@ -93,7 +97,7 @@ impl Engine {
     fn generator(&mut self) -> &mut Generator {
         let generator =
             self.generator.get_or_insert_with(|| Generator::new(self.config.clone(), seed()));
-        generator.settle(std::mem::take(&mut self.used));
+        generator.settle(core::mem::take(&mut self.used));
         self.loan.count = 0;
         generator
     }
@@ -144,9 +148,9 @@ impl Engine {
         self.waiting.remove(token);
     }
 
-    pub fn bind(&mut self, worker: Option<String>) -> Result<(), Thrown> {
+    pub fn bind(&mut self, worker: Option<String>, cursors: &mut Cursors) -> Result<(), Thrown> {
         self.generator()
-            .bind(worker.as_deref().map(wire::int), &mut |id| Ok(Box::new(cursor(id))))
+            .bind(worker.as_deref().map(wire::int), &mut |id| Ok(Box::new(cursors.open(id))))
             .map_err(throw)
     }
 

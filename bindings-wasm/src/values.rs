@@ -1,5 +1,11 @@
 //! Layouts, text forms, stamps and the store contract: what needs no generator.
 
+use alloc::{
+    string::{String, ToString},
+    vec,
+    vec::Vec,
+};
+
 use tickmint_core::{MemoryStore, Reservation, Stamp, TextForm, check_id, wire};
 use wasm_bindgen::prelude::*;
 
@@ -36,7 +42,7 @@ impl Layout {
     }
 
     pub fn id_range(&self, start_ms: f64, end_ms: f64) -> Result<Vec<u64>, Thrown> {
-        let ids = self.0.id_range(start_ms.ceil() as i64, end_ms.ceil() as i64).map_err(throw)?;
+        let ids = self.0.id_range(start_ms as i64, end_ms as i64).map_err(throw)?;
         Ok(vec![ids.start, ids.end])
     }
 

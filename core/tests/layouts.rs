@@ -105,7 +105,7 @@ fn faulty_layouts_name_their_fault() {
         ("time:41 sequence:12 epoch_ms=1577836800", "seconds"),
         ("time:41 sequence:12 epoch_ms=1577836800000000", "microseconds"),
         ("time:41 sequence:12 tick_ms=0", "tick_ms"),
-        ("time:60 sequence:1 tick_ms=1000", "spans"),
+        ("time:50 sequence:1 tick_ms=1000", "spans"),
     ] {
         let error = text.parse::<Layout>().unwrap_err();
         assert!(

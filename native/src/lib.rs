@@ -32,3 +32,7 @@ pub use tickmint_core::{
 
 /// What a callback may fail with.
 pub type HostError = Box<dyn std::error::Error + Send + Sync>;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/rust.md")]
+struct Manual;

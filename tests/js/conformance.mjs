@@ -9,6 +9,8 @@ function checkInput(format, { why, input, ...expected }) {
   equal([result.ok, format.isValid(input)], ["text" in expected, "text" in expected], input);
 }
 
+let exclusiveRuns = 0;
+
 async function play(api, { why, kind, options, error, steps }, suffix) {
   let time = 0;
   const Generator = {
@@ -20,8 +22,11 @@ async function play(api, { why, kind, options, error, steps }, suffix) {
   const given = Object.fromEntries(
     Object.entries(options).map(([name, value]) => [camel(name), value]),
   );
+  // An exclusive cursor lasts as long as the process. A later epoch and clock give the same IDs.
+  const shift = options.exclusive ? exclusiveRuns++ : 0;
+  if (shift) given.layout += ` epoch_ms=${new api.Layout(given.layout).epochMs + shift}`;
   const make = () =>
-    new Generator({ ...given, clock: kind === "segments" ? undefined : () => time });
+    new Generator({ ...given, clock: kind === "segments" ? undefined : () => time + shift });
   if (error) return fails(error, make, why);
   const generator = make();
   for (const step of steps) {

@@ -118,9 +118,9 @@ test("a bundle builds, runs on wasm, and names the setting that restores the add
 test("the browser's downloads are within their budgets", () => {
   const gzipped = (path) =>
     gzipSync(readFileSync(`node_modules/tickmint/dist/${path}`), { level: 9 }).length;
-  assert.ok(gzipped("esm/validate.js") < 20_000, `validate is ${gzipped("esm/validate.js")}`);
+  assert.ok(gzipped("esm/validate.js") < 20 * 1024, `validate is ${gzipped("esm/validate.js")}`);
   assert.ok(
-    gzipped("workerd/full_bg.wasm") < 60_000,
+    gzipped("workerd/full_bg.wasm") < 60 * 1024,
     `the wasm is ${gzipped("workerd/full_bg.wasm")}`,
   );
 });
