@@ -100,8 +100,8 @@ def make(case, clock):
     options = {**case["options"], "clock": None if case["kind"] == "segments" else clock}
     for name in options.keys() & {"above", "last", "start", "end"}:
         options[name] = int(options[name])
-    if options.get("exclusive"):
-        # An exclusive cursor lasts as long as the process. A later epoch and clock give the same IDs.
+    if options.get("exclusive") and "error" not in case:
+        # An exclusive cursor lasts as long as the process. A later epoch gives the same IDs.
         shift = next(EXCLUSIVE_RUNS)
         options["layout"] += f" epoch_ms={tickmint.Layout(options['layout']).epoch_ms + shift}"
         options["clock"] = lambda: clock() + shift

@@ -23,7 +23,7 @@ async function play(api, { why, kind, options, error, steps }, suffix) {
     Object.entries(options).map(([name, value]) => [camel(name), value]),
   );
   // An exclusive cursor lasts as long as the process. A later epoch and clock give the same IDs.
-  const shift = options.exclusive ? exclusiveRuns++ : 0;
+  const shift = options.exclusive && !error ? exclusiveRuns++ : 0;
   if (shift) given.layout += ` epoch_ms=${new api.Layout(given.layout).epochMs + shift}`;
   const make = () =>
     new Generator({ ...given, clock: kind === "segments" ? undefined : () => time + shift });
