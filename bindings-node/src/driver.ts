@@ -115,8 +115,8 @@ export class Driver {
     try {
       this.#enter();
       const reading = this.host.read();
-      // This cannot wait for a clock's promise, and goes by the system's.
-      health = this.engine.health(typeof reading === "object" ? undefined : reading);
+      // This cannot wait for a clock's promise, and goes by the latest that settled.
+      health = this.engine.health(typeof reading === "object" ? this.host.latestMs : reading);
     } catch (error) {
       health = this.engine.health(0, (error as Error).message);
     }

@@ -9,12 +9,13 @@ function isPromise(value: unknown): value is PromiseLike<unknown> {
 }
 
 function failure(what: string, cause: unknown): TickmintError {
-  const reason = typeof cause === "string" ? cause : (cause as Error)?.message;
-  return new TickmintError(
-    "callback_failed",
-    `the ${what} callback failed: ${reason ?? "see the cause"}`,
-    { cause },
-  );
+  let reason = "see the cause";
+  try {
+    reason = `${typeof cause === "string" ? cause : ((cause as Error).message ?? reason)}`;
+  } catch {
+    // Anything can be thrown, and not everything can be shown.
+  }
+  return new TickmintError("callback_failed", `the ${what} callback failed: ${reason}`, { cause });
 }
 
 function toReading(value: unknown): number {
@@ -28,6 +29,9 @@ export class Host {
   promised = false;
   /** What the store threw last. */
   thrown: TickmintError | undefined;
+  /** The latest reading that a promise of the clock's gave. */
+  latestMs: number | undefined;
+  #readings = 0;
   /** The async calls that an answer of the store should wake. */
   readonly sleepers = new Set<() => void>();
   readonly #engine: Engine;
@@ -78,7 +82,15 @@ export class Host {
   read(): number | Promise<number> | undefined {
     if (this.#clock === undefined) return undefined;
     const value = this.#call("clock", this.#clock);
-    return isPromise(value) ? this.#settle("clock", value, toReading) : toReading(value);
+    if (!isPromise(value)) return toReading(value);
+    const before = this.#readings;
+    return this.#settle("clock", value, (settled) => {
+      const ms = toReading(settled);
+      if (!(ms >= 0 && ms <= Number.MAX_SAFE_INTEGER)) return ms;
+      // A reading that another promise overtook is no rollback.
+      this.latestMs = before === this.#readings++ ? ms : Math.max(ms, this.latestMs ?? 0);
+      return this.latestMs;
+    });
   }
 
   /** Gives the engine its worker number. Calls that overlap share one promise of the host's. */

@@ -60,12 +60,18 @@ export interface SegmentsOptions extends Options {
   step?: number;
   /** The longest store outage that a busy generator stocks up for. */
   reserveAheadMs?: number;
+  /** A local SQLite file that keeps a range for use during an outage. A copy of it repeats IDs. */
+  fallback?: string;
+  /** How many IDs that file keeps. */
+  fallbackSize?: number;
 }
 
 export interface OrderNumbersOptions extends Options {
   format?: OrderFormat | string;
   /** The zone of the printed date, such as `Asia/Shanghai` or `+08:00`. The default is UTC. */
   zone?: string;
+  /** Vouches that no number of this length was issued before this Unix time; see the runbook. */
+  newSinceMs?: number;
   clock?: Clock;
 }
 

@@ -194,7 +194,8 @@ impl Snowflake {
 
 /// Small IDs, counted up from blocks that `store` grants.
 ///
-/// The other keywords are `name`, `start`, `end`, `step`, `timeout_ms` and `reserve_ahead_ms`.
+/// The other keywords are `name`, `start`, `end`, `step`, `timeout_ms`, `reserve_ahead_ms`,
+/// `fallback` and `fallback_size`.
 #[pyclass(frozen, extends = IdGenerator, module = "tickmint")]
 pub struct Segments;
 
@@ -209,7 +210,7 @@ impl Segments {
 
 /// Dated numbers with a check digit, for people to read and type. They need a `store`.
 ///
-/// The other keywords are `name`, `format`, `zone`, `clock` and `timeout_ms`.
+/// The other keywords are `name`, `format`, `zone`, `clock`, `new_since_ms` and `timeout_ms`.
 #[pyclass(frozen, extends = Generator, module = "tickmint")]
 pub struct OrderNumbers;
 

@@ -84,7 +84,10 @@ fn plain(value: &Bound<'_, PyAny>) -> Result<Value> {
     Ok(if let Ok(switch) = value.cast::<PyBool>() {
         Value::Bool(switch.is_true())
     } else if value.is_instance_of::<PyString>() || value.hasattr("__fspath__")? {
-        Value::Text(value.py().import("os")?.call_method1("fsdecode", (value,))?.extract()?)
+        let text = value.py().import("os")?.call_method1("fsdecode", (value,))?.extract();
+        Value::Text(text.map_err(|_| {
+            Error::new(Code::InvalidConfig, "an option's text is not valid Unicode")
+        })?)
     } else if value.is_instance_of::<Layout>() || value.is_instance_of::<OrderFormat>() {
         Value::Text(value.str()?.extract()?)
     } else if value.is_instance_of::<PyRange>() && part("step")? == 1 {

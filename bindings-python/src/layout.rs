@@ -3,7 +3,7 @@
 use pyo3::{
     buffer::PyBuffer,
     prelude::*,
-    types::{PyDict, PyType},
+    types::{PyDict, PyMemoryView, PyType},
 };
 
 use crate::{
@@ -111,8 +111,14 @@ impl Layout {
             buffer.dimensions() == 1 && !buffer.format().to_bytes().starts_with(b">")
         };
         let buffer = PyBuffer::<i64>::get(ids).ok().filter(is_native);
-        let buffer = buffer.ok_or_else(|| wrong_type("ids", "a column of int64", ids))?;
-        let times = self.0.unix_ms_array(&buffer.to_vec(ids.py())?)?;
+        let times = match buffer {
+            Some(buffer) => self.0.unix_ms_array(&buffer.to_vec(ids.py())?)?,
+            // The buffer of an empty `array` is not aligned.
+            None if PyMemoryView::from(ids).and_then(|view| view.is_empty()).unwrap_or(false) => {
+                Vec::new()
+            }
+            None => return Err(wrong_type("ids", "a column of int64", ids)),
+        };
         let fill = |slots: &mut [[u8; 8]]| {
             slots.iter_mut().zip(&times).for_each(|(slot, ms)| *slot = ms.to_ne_bytes())
         };

@@ -1,5 +1,6 @@
 """Types, errors, callbacks and buffers at the boundary between Python and Rust."""
 
+import array
 import asyncio
 import copy
 import gc
@@ -51,7 +52,14 @@ def test_an_option_of_the_wrong_type_is_a_type_error(options):
 
 @pytest.mark.parametrize(
     "options",
-    [{"worker": 1024}, {"worker": -1}, {"worker": 10**50}, {"timeout": 1}, {"name": "A b"}],
+    [
+        {"worker": 1024},
+        {"worker": -1},
+        {"worker": 10**50},
+        {"timeout": 1},
+        {"name": "A b"},
+        {"name": "\ud800"},
+    ],
 )
 def test_an_option_out_of_range_is_a_value_error(options):
     with fails("invalid_config", ValueError):
@@ -120,7 +128,11 @@ def test_arrays_reach_numpy_and_pyarrow_with_no_copy():
     assert list(ids.layout.unix_ms_array(column[::999])) == [
         ids.layout.decode(n).unix_ms for n in column[::999]
     ]
-    assert list(ids.next_array(0)) == []
+    assert list(ids.next_array(0)) == list(ids.layout.unix_ms_array(array.array("q"))) == []
+    with fails("invalid_argument"):
+        Layout.preset("discord").unix_ms_array(array.array("q", [-1]))
+    with fails("time_out_of_range"):
+        _ = Layout.preset("yitter").decode(2**62).datetime
     for wrong in (column.astype(float), column.astype(">i8"), column.astype("i4"), b"12345678"):
         with fails("invalid_argument", TypeError):
             ids.layout.unix_ms_array(wrong)

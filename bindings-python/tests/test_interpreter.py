@@ -85,11 +85,7 @@ def test_ctrl_c_interrupts_a_wait(options, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "busy",
-    [
-        "ids = tickmint.Segments(store=Busy()); threading.Thread(target=ids.warm, daemon=True).start()",
-        "ids = tickmint.Hlc(clock=Busy().reserve); threading.Thread(target=ids.now, daemon=True).start()",
-    ],
+    "busy", ["tickmint.Segments(store=Busy()).warm", "tickmint.Hlc(clock=Busy().reserve).now"]
 )
 def test_the_interpreter_exits_cleanly_during_a_callback(busy, tmp_path):
     code = f"""
@@ -102,7 +98,7 @@ def test_the_interpreter_exits_cleanly_during_a_callback(busy, tmp_path):
         class SlowExit:
             def __del__(self, sleep=time.sleep): sleep(0.1)
         time.slow_exit = SlowExit()
-        {busy}
+        threading.Thread(target={busy}, daemon=True).start()
         entered.wait()
     """
     process = start(code, tmp_path)

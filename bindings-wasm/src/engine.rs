@@ -183,7 +183,7 @@ impl Engine {
     }
 
     pub fn drop_reserved(&mut self) {
-        self.generator().drop_reserved();
+        self.generator().drop_reserved(seed());
     }
 
     pub fn close(&mut self) {

@@ -62,6 +62,8 @@ pub struct Call {
     pub(crate) life: u64,
     pub(crate) timer: Option<Timer>,
     pub(crate) waited: bool,
+    /// The round in which its need was last counted.
+    pub(crate) need_round: Option<u64>,
     /// How many reservations had failed when this call first ran dry.
     pub(crate) failures_before: Option<u64>,
 }

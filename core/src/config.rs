@@ -8,6 +8,7 @@ use crate::{
     options::{DAY_MS, wrong_type},
     order::numbers,
     segments, snowflake,
+    store::fingerprint,
 };
 
 /// The checked options of one generator. It displays as a one-line summary with no secrets.
@@ -112,7 +113,29 @@ impl Config {
                 ));
             }
         };
-        Ok(Self { name, mode, store, timeout_ms, host_clock, settings })
+        let config = Self { name, mode, store, timeout_ms, host_clock, settings };
+        match (config.fallback(), &config.store) {
+            (Some(_), Some(StoreLocation::Host | StoreLocation::Memory)) => {
+                Err(err!(InvalidConfig, "fallback needs a store with a URL or path to bind it to"))
+            }
+            _ => Ok(config),
+        }
+    }
+
+    /// The path of a segment generator's fallback file.
+    pub fn fallback(&self) -> Option<&str> {
+        let Settings::Segments(segments) = &self.settings else { return None };
+        Some(&segments.fallback.as_ref()?.path)
+    }
+
+    /// Tells segments what the driver has read from the store's location: text that is the same
+    /// for the same store, and a description of the table whose rows they share, if any.
+    pub fn describe_store(&mut self, identity: &str, segment_table: Option<&str>) {
+        if let Settings::Segments(segments) = &mut self.settings {
+            segments.table = segment_table.map(Into::into);
+            let store = fingerprint(format_args!("{identity} {}", segment_table.unwrap_or("")));
+            segments.fallback.iter_mut().for_each(|fallback| fallback.store = store);
+        }
     }
 
     /// Which generator this is for.
@@ -158,7 +181,7 @@ impl Config {
 impl StoreLocation {
     /// Anything that might have been meant for a server is kept from becoming a file name, since
     /// each machine would then quietly count by itself.
-    fn parse(text: &str) -> Result<Self> {
+    pub fn parse(text: &str) -> Result<Self> {
         let text = text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
         // One letter before a colon is a Windows drive.
         let prefix = text.split_once(':').map(|(prefix, _)| prefix);

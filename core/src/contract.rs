@@ -19,7 +19,7 @@ const BIG: u64 = MAX_MARK - 10;
 
 /// The end of the key, floor, count, limit, the old mark, and the rule.
 #[rustfmt::skip]
-const SCRIPT: [(&str, u64, u64, u64, u64, &str); 16] = [
+const SCRIPT: [(&str, u64, u64, u64, u64, &str); 18] = [
     ("a", 0, 0, 0, 0, "a missing key reads as 0"),
     ("a", 0, 10, 100, 0, "reserve returns the mark as it was before"),
     ("a", 0, 5, 100, 10, "a grant adds count to the mark"),
@@ -31,6 +31,8 @@ const SCRIPT: [(&str, u64, u64, u64, u64, &str); 16] = [
     ("a", 0, 40, 100, 60, "a count above limit is refused"),
     ("a", 0, 0, 0, 100, "a grant may end exactly at limit"),
     ("a", 0, 0, 0, 100, "a read leaves the mark alone"),
+    ("b", 7, 0, 7, 0, "a missing key reads as 0"),
+    ("b", 0, 0, 0, 7, "a count of 0 still raises the mark to floor"),
     ("A", BIG, 3, MAX_MARK, 0, "keys that differ in case are different keys"),
     ("A", 0, MAX_MARK, MAX_MARK, BIG + 3, "marks are exact up to 2^63-1"),
     ("A", 0, 7, MAX_MARK, BIG + 3, "start + count must not overflow"),

@@ -1,24 +1,22 @@
 //! The state machine that drivers run.
 
-use alloc::{boxed::Box, format, string::String, vec::Vec};
+use alloc::{boxed::Box, format, vec::Vec};
 
 use crate::{
-    Call, Config, Error, Failure, Health, Kind, MemoryStore, Now, OpenCursor, Poll, Reservation,
-    Result, Run, Stats, Status, StoreLocation,
+    Call, Code, Config, Error, Failure, FileJob, FileResult, Health, Kind, MemoryStore, Now,
+    OpenCursor, Poll, Result, Run, Stats, Status, StoreLocation,
     call::{MAX_READING_MS, Timer},
     config::Settings,
     err,
     hlc::Hlc,
     issuer::{Issuer, Progress, Turn},
+    keys,
     order::numbers::Numbers,
     refill::{Refill, no_answer},
     segments::Segments,
     snowflake::Snowflake,
-    store::fingerprint,
 };
 
-/// The version of the store keys and of what their marks count. It is part of every fingerprint.
-const KEY_FORMAT: u32 = 1;
 /// No wait is longer, so that interrupts, deadlines and a corrected clock are noticed soon.
 const MAX_WAIT_MS: u64 = 50;
 /// The most values in one loan.
@@ -57,32 +55,34 @@ impl Generator {
     pub fn new(config: Config, seed: u64) -> Self {
         let mut random = fastrand::Rng::with_seed(seed);
         let name = &config.name;
-        let (issuer, key, settings): (Box<dyn Issuer>, _, _) = match config.settings.clone() {
+        let (issuer, settings): (Box<dyn Issuer>, _) = match config.settings.clone() {
             Settings::Snowflake(settings) => {
-                let layout = format!("{}", settings.layout);
-                let issuer = Snowflake::new(settings, config.mode, random.fork());
-                (Box::new(issuer), format!("settings/{name}/snowflake"), layout)
+                let first = keys::settings(name, "snowflake", &format!("{}", settings.layout));
+                (Box::new(Snowflake::new(settings, &config, random.fork())), first)
             }
-            Settings::Segments(settings) => (
-                Box::new(Segments::new(settings)),
-                format!("settings/{name}/segment"),
-                String::new(),
-            ),
+            Settings::Segments(settings) => {
+                let first =
+                    keys::settings(name, "segment", settings.table.as_deref().unwrap_or(""));
+                (Box::new(Segments::new(settings)), first)
+            }
             Settings::Orders(settings) => {
-                let key = format!("settings/{name}/order/{}", settings.format.printed_len());
-                let template = settings.format.template().into();
-                (Box::new(Numbers::new(settings)), key, template)
+                let kind = format!("order/{}", settings.format.printed_len());
+                let first = keys::settings(name, &kind, settings.format.template());
+                (Box::new(Numbers::new(settings)), first)
             }
             Settings::Hlc(settings) => {
                 let issuer = Hlc::new(settings, config.store.is_some(), random.u64(..));
-                (Box::new(issuer), format!("settings/{name}/hlc"), String::new())
+                (Box::new(issuer), keys::settings(name, "hlc", ""))
             }
         };
-        let count = fingerprint(format_args!("{KEY_FORMAT} {settings}"));
-        let settings = Reservation { key, floor: 0, count, limit: count };
         Self {
+            refill: Refill::new(
+                settings,
+                issuer.fence_keys(name),
+                config.timeout_ms,
+                random.fork(),
+            ),
             issuer,
-            refill: Refill::new(settings, config.timeout_ms, random.fork()),
             memory: (config.store == Some(StoreLocation::Memory)).then(MemoryStore::default),
             stats: Stats::default(),
             life: random.u64(..),
@@ -128,7 +128,14 @@ impl Generator {
         }
         loop {
             if let Some(error) = &self.refill.stopped {
-                return Err(error.clone());
+                // The caller may exit on the error, so the alarm gets its chance first.
+                let raising = self.refill.raising && self.refill.failure.is_none();
+                let left_ms = timer.deadline_ms.saturating_sub(now.mono_ms);
+                return if raising && left_ms > 0 {
+                    Ok(Step::Wait { ms: 1 })
+                } else {
+                    Err(error.clone())
+                };
             }
             if call.life != self.life {
                 call.life = self.life;
@@ -141,22 +148,33 @@ impl Generator {
             let mut turn = Turn { now, timer, config, stats, drop_reserved: false };
             let progress = self.issuer.take(call, &mut turn)?;
             if turn.drop_reserved {
-                self.drop_reserved();
+                self.forget();
                 continue;
             }
             let served = self.serve_from_memory(now.mono_ms);
             let ms = match progress {
                 Progress::Dry | Progress::Sleep(_) if served => continue,
-                Progress::NeedWorker => return Ok(Step::NeedWorker),
-                Progress::Sleep(ms) => ms,
-                Progress::Done if self.refill.verified || self.config.store.is_none() => {
-                    return Ok(Step::Done);
+                Progress::NeedWorker if now.mono_ms < timer.deadline_ms => {
+                    return Ok(Step::NeedWorker);
                 }
+                Progress::NeedWorker => {
+                    return Err(err!(
+                        CallbackFailed,
+                        "the worker number was dropped again and again; a callback must not call drop_reserved"
+                    ));
+                }
+                Progress::Sleep(ms) => ms,
+                Progress::Done if self.may_issue() => return Ok(Step::Done),
                 Progress::Done | Progress::Dry => self.wait_for_store(call, timer, now.mono_ms)?,
             };
             let left_ms = timer.deadline_ms.saturating_sub(now.mono_ms);
             return Ok(Step::Wait { ms: ms.min(left_ms).clamp(1, MAX_WAIT_MS) });
         }
+    }
+
+    /// A fallback's range was granted under settings that were verified then.
+    fn may_issue(&mut self) -> bool {
+        self.refill.verified || self.config.store.is_none() || self.issuer.with_fallback().is_some()
     }
 
     fn check_reading(&self, now: Now) -> Result<()> {
@@ -172,8 +190,14 @@ impl Generator {
             self.refill.retry_now();
             failures
         });
+        let spare = self.issuer.with_fallback().is_some_and(|segments| segments.may_fall_back());
         match &self.refill.failure {
-            Some(Failure::Lasting(error)) if failures > failures_before => Err(error.clone()),
+            Some(Failure::Lasting(error))
+                if failures > failures_before
+                    && !(spare && error.code() == Code::StoreUnavailable) =>
+            {
+                Err(error.clone())
+            }
             // Callers that cannot be woken poll, less often the longer they have waited.
             _ if mono_ms < timer.deadline_ms => Ok(mono_ms.saturating_sub(timer.started_ms) / 8),
             Some(failure) => Err(failure.error().clone()),
@@ -206,6 +230,22 @@ impl Generator {
         self.refill.answer(&mut *self.issuer, ticket, old_mark, mono_ms, &mut self.stats);
     }
 
+    /// The work that is due on the fallback file. Poll for it along with reservations.
+    pub fn poll_file(&mut self, mono_ms: u64) -> Option<FileJob> {
+        // A store that cannot be trusted is no outage.
+        let failure = self.refill.failure.as_ref().map(|failure| failure.error().code());
+        self.refill.last_call_ms.filter(|_| self.refill.stopped.is_none())?;
+        let job = self.issuer.with_fallback()?.poll_file(&self.config, failure, mono_ms)?;
+        Some(FileJob { life: self.life, ..job })
+    }
+
+    /// Hands over what came of that work.
+    pub fn answer_file(&mut self, job: &FileJob, result: Result<FileResult>, mono_ms: u64) {
+        if let Some(segments) = self.issuer.with_fallback().filter(|_| job.life == self.life) {
+            segments.answer_file(result, mono_ms);
+        }
+    }
+
     /// Answers [`Step::NeedWorker`] with the callback's result, or `None` if there is no callback.
     /// `open` is called unless there is a store. Fails with `callback_failed`, or as `open` does.
     pub fn bind(&mut self, worker: Option<i128>, open: OpenCursor<'_>) -> Result<()> {
@@ -233,7 +273,13 @@ impl Generator {
     }
 
     /// Forgets every grant and open ticket, as is needed after a snapshot of memory is restored.
-    pub fn drop_reserved(&mut self) {
+    /// `seed` is random, and new in every copy.
+    pub fn drop_reserved(&mut self, seed: u64) {
+        self.issuer.rename(seed);
+        self.forget();
+    }
+
+    fn forget(&mut self) {
         self.issuer.forget();
         self.refill.forget();
         self.life = self.life.wrapping_add(1);
@@ -241,8 +287,8 @@ impl Generator {
 
     /// Makes every call fail with `error` from now on.
     pub fn stop(&mut self, error: Error) {
-        self.drop_reserved();
-        self.refill.stopped = Some(error);
+        self.forget();
+        self.refill.stop(error);
     }
 
     /// Makes every call fail with `closed` from now on.
@@ -250,9 +296,9 @@ impl Generator {
         self.stop(err!(Closed, "this {} is closed; make a new one", self.config.kind()));
     }
 
-    /// The error that every call fails with, if the generator is closed or has stopped.
-    pub fn stopped(&self) -> Option<&Error> {
-        self.refill.stopped.as_ref()
+    /// Whether it will never send another request.
+    pub fn is_finished(&self) -> bool {
+        self.refill.stopped.is_some() && !self.refill.raising
     }
 
     /// The counters.
@@ -280,7 +326,9 @@ impl Generator {
         }
         if let (None, Some(failure)) = (&self.refill.stopped, &self.refill.failure) {
             self.refill.last_call_ms = Some(mono_ms);
-            let dry = self.issuer.stock() == 0 || health.runway_ms == Some(0);
+            let spare =
+                self.issuer.with_fallback().is_some_and(|segments| segments.may_fall_back());
+            let dry = !spare && (self.issuer.stock() == 0 || health.runway_ms == Some(0));
             let (status, error) =
                 (if dry { Status::Down } else { Status::Degraded }, failure.error());
             health.add(status, format_args!("{}: {error}", error.code()));

@@ -4,19 +4,22 @@
 //! nodes may issue the same integer; the text form adds the node. Across restarts stamps rise only
 //! with a store or `last`. One node's fast clock drags the others along, up to `max_drift_ms`.
 
-use alloc::{format, string::String, vec::Vec};
+use alloc::{format, string::String, vec, vec::Vec};
 use core::{fmt::Write, ops::Range};
 
 use crate::{
-    Call, Health, Iso, MAX_MARK, Now, Options, Reservation, Result, Run, Status, err,
+    Call, Health, Iso, MAX_MARK, Now, Options, Reservation, Result, Run, Stamp, Status, Value, err,
     issuer::{Answer, Ask, Issuer, Need, Progress, Turn},
+    keys,
     options::DAY_MS,
     refill::Flight,
     snowflake::BURST,
 };
 
 pub(crate) const COUNTER_BITS: u32 = 16;
+/// How far ahead of the clock grants reach, unless the store is too slow for that.
 const AHEAD_MS: u64 = 1000;
+const MAX_AHEAD_MS: u64 = 10_000;
 /// The first grant when the mark is already a second ahead. It is all that a restart adds.
 const FIRST_BLOCK: u64 = 16;
 /// Stamps end in the year 6429, with room for a grant below the sign bit.
@@ -31,17 +34,16 @@ pub(crate) struct Settings {
 
 impl Settings {
     pub fn new(options: &mut Options) -> Result<Self> {
-        let last = match options.take("last") {
-            Some(crate::Value::Text(text)) => Some(crate::Stamp::parse(&text)?.value),
-            Some(value) => {
-                options.set("last", value);
-                options.int("last", 0..=END)?
+        match options.take("last") {
+            Some(Value::Text(text)) => {
+                options.set("last", Value::Int(Stamp::parse(&text)?.value.into()))
             }
-            None => None,
-        };
+            Some(value) => options.set("last", value),
+            None => {}
+        }
         Ok(Self {
             node: options.name("node")?,
-            last,
+            last: options.int("last", 0..=END)?,
             max_drift_ms: options.int("max_drift_ms", 0..=END >> COUNTER_BITS)?.unwrap_or(60_000),
         })
     }
@@ -55,6 +57,9 @@ pub(crate) struct Hlc {
     granted: Range<u64>,
     stored: bool,
     known: u64,
+    ahead_ms: u64,
+    /// Marks up to this Unix time may have been lost, and the store repaired since.
+    lost_until_ms: u64,
     /// Whether a caller is dry, and the stamp that it waits to issue.
     need: (Need, u64),
     issued: u64,
@@ -72,6 +77,8 @@ impl Hlc {
             settings,
             stored,
             known: 0,
+            ahead_ms: AHEAD_MS,
+            lost_until_ms: 0,
             need: Default::default(),
             issued: 0,
             first_ms: None,
@@ -87,8 +94,8 @@ impl Hlc {
     fn aim(&self, start: u64) -> u64 {
         let age_ms = self.wall_ms.saturating_sub(self.first_ms.unwrap_or(self.wall_ms));
         let margin = (age_ms << COUNTER_BITS).max(self.issued).max(FIRST_BLOCK);
-        let ahead = start + margin.min(AHEAD_MS << COUNTER_BITS);
-        ahead.max((self.wall_ms + AHEAD_MS) << COUNTER_BITS)
+        let ahead = start + margin.min(self.ahead_ms << COUNTER_BITS);
+        ahead.max((self.wall_ms + self.ahead_ms) << COUNTER_BITS)
     }
 
     fn drift_ms(stamp: u64, wall_ms: u64) -> u64 {
@@ -123,7 +130,7 @@ impl Issuer for Hlc {
         self.first_ms.get_or_insert(wall_ms);
         if stamp >= self.granted.end {
             self.need.1 = self.need.1.max(stamp);
-            return Ok(self.need.0.state(1, turn.now.mono_ms));
+            return Ok(self.need.0.state(call, turn));
         }
         if !call.warm {
             self.next = stamp;
@@ -131,7 +138,7 @@ impl Issuer for Hlc {
             call.push(Run { first: stamp, count: 1, step: 1 });
         }
         if call.wants_text {
-            let stamp = crate::Stamp { value: stamp, node: Some(&self.node) };
+            let stamp = Stamp { value: stamp, node: Some(&self.node) };
             write!(call.text, "{stamp}").expect("a string takes any text");
         }
         Ok(Progress::Done)
@@ -157,11 +164,26 @@ impl Issuer for Hlc {
 
     fn answer(&mut self, answer: Answer<'_>) {
         self.known = answer.mark;
+        self.ahead_ms = (answer.latency_ms * 3).clamp(AHEAD_MS, MAX_AHEAD_MS);
         if let Some(grant) = answer.grant {
             let joins = grant.start == self.granted.end;
             self.granted = if joins { self.granted.start } else { grant.start }..grant.end;
             self.need = Default::default();
         }
+    }
+
+    fn fence_keys(&self, _name: &str) -> Vec<String> {
+        vec![keys::TIME_FENCE.into()]
+    }
+
+    fn fence(&mut self, marks: &[u64]) {
+        self.lost_until_ms = self.lost_until_ms.max(marks[0]);
+    }
+
+    /// Stamps need only rise, which `floor` sees to. So the fence excuses a lost mark, and refuses
+    /// no grant: each starts at the known mark or above.
+    fn is_fenced(&self, _tag: &[u64], stamp: u64) -> bool {
+        stamp < self.known && stamp >> COUNTER_BITS < self.lost_until_ms
     }
 
     fn lend(&self) -> Option<Run> {
@@ -182,6 +204,15 @@ impl Issuer for Hlc {
     fn forget(&mut self) {
         if self.stored {
             (self.granted, self.issued) = (0..0, 0);
+        }
+    }
+
+    /// A store keeps the copies of a given node apart. With none, each gets a suffix of its own.
+    fn rename(&mut self, random: u64) {
+        match &self.settings.node {
+            None => self.node = format!("{random:016x}"),
+            Some(node) if !self.stored => self.node = format!("{node:.47}.{random:016x}"),
+            Some(_) => {}
         }
     }
 

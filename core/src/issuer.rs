@@ -1,11 +1,11 @@
 //! What the four generators have in common, as [`Generator`](crate::Generator) drives them.
 
-use alloc::{boxed::Box, vec::Vec};
+use alloc::{boxed::Box, string::String, vec::Vec};
 use core::ops::Range;
 
 use crate::{
     Call, Config, Cursor, CursorId, Health, Now, Reservation, Result, Run, Stats, call::Timer,
-    refill::Flight,
+    refill::Flight, segments::Segments,
 };
 
 /// Opens the cursor of a worker number.
@@ -22,6 +22,24 @@ pub(crate) trait Issuer: Send {
     /// Takes in the answer to an [`Ask`].
     fn answer(&mut self, answer: Answer<'_>);
 
+    /// The keys of the fences that concern it.
+    fn fence_keys(&self, _name: &str) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Takes in the marks of those keys.
+    fn fence(&mut self, _marks: &[u64]) {}
+
+    /// Whether `value`, and all below it, of the key that `tag` is for lie behind a fence.
+    fn is_fenced(&self, _tag: &[u64], _value: u64) -> bool {
+        false
+    }
+
+    /// Itself, if it is a segment generator with a fallback file.
+    fn with_fallback(&mut self) -> Option<&mut Segments> {
+        None
+    }
+
     /// The values that the next calls would get if the clock read the same. Changes nothing.
     fn lend(&self) -> Option<Run> {
         None
@@ -37,6 +55,9 @@ pub(crate) trait Issuer: Send {
 
     /// Forgets every grant.
     fn forget(&mut self);
+
+    /// Takes a name that no other copy of this process has, if its values bear one.
+    fn rename(&mut self, _random: u64) {}
 
     /// Adds its own reasons, worker numbers and runway.
     fn report(&self, now: Now, health: &mut Health);
@@ -86,23 +107,31 @@ pub(crate) struct Answer<'a> {
     pub latency_ms: u64,
 }
 
-/// What dry callers still need. They state it anew each time that they wake, so the need of a
-/// caller that has given up soon lapses.
+/// What dry callers still need, added up. They state it anew in each round, so the need of a caller
+/// that has given up soon lapses.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Need {
     count: u64,
+    round: u64,
     until_ms: u64,
 }
 
 impl Need {
     /// Several times the longest sleep.
-    const LIFE_MS: u64 = 250;
+    const ROUND_MS: u64 = 250;
 
-    pub fn state(&mut self, count: u64, mono_ms: u64) -> Progress {
-        if count >= self.count(mono_ms) {
-            *self = Self { count, until_ms: mono_ms + Self::LIFE_MS };
-        }
+    pub fn state(&mut self, call: &mut Call, turn: &Turn<'_>) -> Progress {
+        // A call that fails also ends the round, or quick failures would pile up.
+        let round = turn.now.mono_ms / Self::ROUND_MS + turn.stats.failures;
+        let others = if self.round == round { self.count } else { 0 };
+        let own = if call.need_round.replace(round) == Some(round) { 0 } else { call.remaining };
+        let count = (others + own).max(call.remaining);
+        *self = Self { count, round, until_ms: turn.now.mono_ms + Self::ROUND_MS };
         Progress::Dry
+    }
+
+    pub fn meet(&mut self, granted: u64) {
+        self.count = self.count.saturating_sub(granted);
     }
 
     pub fn count(self, mono_ms: u64) -> u64 {

@@ -186,7 +186,7 @@ impl Layout {
         })
     }
 
-    /// The times of a column of IDs. Fails with `invalid_argument` if one is wider than the layout.
+    /// The times of a column of IDs. Fails with `invalid_argument` if one is negative or too wide.
     pub fn unix_ms_array(&self, ids: &[i64]) -> Result<Vec<i64>> {
         // Gathering the bits keeps branches out of the loop, so that it is vectorised.
         let mut seen = 0;
@@ -195,8 +195,9 @@ impl Layout {
             self.start_of(self.time.read(id as u64))
         });
         let times = times.collect();
-        if !self.holds(seen as u64)
-            && let Some(index) = ids.iter().position(|&id| !self.holds(id as u64))
+        let misfits = |id: i64| id < 0 || !self.holds(id as u64);
+        if misfits(seen)
+            && let Some(index) = ids.iter().position(|&id| misfits(id))
         {
             return Err(self.misfit(ids[index].into()).at(index));
         }

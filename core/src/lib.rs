@@ -9,6 +9,7 @@
 
 extern crate alloc;
 
+pub mod admin;
 mod call;
 mod check_digit;
 mod civil;
@@ -19,6 +20,7 @@ mod generator;
 mod health;
 mod hlc;
 mod issuer;
+pub mod keys;
 mod layout;
 mod options;
 mod order;
@@ -47,7 +49,8 @@ pub use layout::{Layout, Parts, check_id};
 pub use options::{Options, Value};
 pub use order::{OrderFormat, OrderNumber};
 pub use refill::{Failure, Poll, Request};
-pub use snowflake::{Cursor, CursorId};
+pub use segments::{FileJob, FileResult};
+pub use snowflake::{Cursor, CursorId, Update};
 pub use stamp::Stamp;
 pub use store::{MAX_MARK, MemoryStore, Reservation};
 pub use text::{IdText, TextForm};

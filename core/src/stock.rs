@@ -38,7 +38,7 @@ impl Stock {
     pub fn receive(&mut self, answer: Answer<'_>) {
         self.known = self.known.max(answer.mark);
         let Some(grant) = answer.grant else { return };
-        self.need = Need::default();
+        self.need.meet(grant.end - grant.start);
         self.len += grant.end - grant.start;
         match self.ranges.back_mut() {
             Some(back) if back.end == grant.start => back.end = grant.end,

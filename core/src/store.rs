@@ -23,6 +23,16 @@ pub struct Reservation {
 }
 
 impl Reservation {
+    /// Changes nothing, and so only reads the mark.
+    pub fn read(key: &str) -> Self {
+        Self::raise(key, 0)
+    }
+
+    /// Raises the mark to `mark`, if it is lower.
+    pub fn raise(key: &str, mark: u64) -> Self {
+        Self { key: key.into(), floor: mark, count: 0, limit: mark }
+    }
+
     /// What a store whose mark was `mark` grants.
     pub fn grant(&self, mark: u64) -> Option<Range<u64>> {
         let start = mark.max(self.floor);

@@ -24,6 +24,8 @@ pub(crate) fn find(
 ) -> Result<Arc<dyn Zone>> {
     let zone = match fixed_offset_s(name.trim()) {
         Some(offset_s) => Some(Arc::new(Fixed(offset_s)) as _),
+        // Runtimes differ over abbreviations, and CST is in both Chicago and China.
+        None if name.trim().len() <= 3 => None,
         None => find_named(name.trim()),
     };
     zone.ok_or_else(|| {
@@ -33,7 +35,9 @@ pub(crate) fn find(
 
 fn fixed_offset_s(name: &str) -> Option<i32> {
     let sign = match name.as_bytes() {
-        _ if name.eq_ignore_ascii_case("UTC") => return Some(0),
+        _ if name.eq_ignore_ascii_case("UTC") || name.eq_ignore_ascii_case("GMT") => {
+            return Some(0);
+        }
         [b'+', b'0'..=b'2', _, b':', b'0'..=b'5', _] => 1,
         [b'-', b'0'..=b'2', _, b':', b'0'..=b'5', _] => -1,
         _ => return None,

@@ -46,7 +46,7 @@ impl<T> Builder<T> {
         self.set("name", Value::Text(name.into()))
     }
 
-    /// The path of a SQLite file, or `memory:`.
+    /// The path of a SQLite file, a server's URL, or `memory:`.
     pub fn store(self, location: impl Into<String>) -> Self {
         self.set("store", Value::Text(location.into()))
     }
@@ -123,7 +123,14 @@ impl Builder<Snowflake> {
 }
 
 impl Builder<Segments> {
+    /// A local SQLite file that keeps a range for use during an outage. A copy of it repeats IDs.
+    pub fn fallback(self, path: impl Into<String>) -> Self {
+        self.set("fallback", Value::Text(path.into()))
+    }
+
     numbers! {
+        /// How many IDs the fallback file keeps.
+        fallback_size: u64,
         /// The lowest ID.
         start: u64,
         /// IDs stay below this.
@@ -144,6 +151,12 @@ impl Builder<OrderNumbers> {
     /// The zone of the printed date: a name such as `Asia/Shanghai`, or an offset such as `+08:00`.
     pub fn zone(self, zone: impl Into<String>) -> Self {
         self.set("zone", Value::Text(zone.into()))
+    }
+
+    numbers! {
+        /// Vouches that no number of this length was issued before this Unix time, so that a
+        /// repair of the store up to then closes no period.
+        new_since_ms: u64,
     }
 }
 

@@ -5,12 +5,16 @@ use std::{
     fs::{self, File},
     io::{self, Read, Write},
     path::{self, PathBuf},
-    sync::atomic::{AtomicU64, Ordering::Relaxed},
+    sync::{
+        Arc, Weak,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
+    time::Instant,
 };
 
 use etcetera::BaseStrategy;
 use memmap2::MmapRaw;
-use tickmint_core::{Cursor, CursorId, Result, err};
+use tickmint_core::{Cursor, CursorId, Result, Update, err};
 
 use crate::fork;
 
@@ -21,31 +25,53 @@ const FILE_LEN: usize = HEADER_LEN + size_of::<AtomicU64>();
 /// How often the file is opened again, in case it has been deleted.
 const CHECK_MS: u64 = 1000;
 
-/// The cursor of a number that this process, or an ancestor, has to itself.
-pub(crate) struct Exclusive {
+/// What this process knows of a worker number. Each mode issues above the other's position, so a
+/// process that uses a number in both does not repeat.
+pub(crate) struct Number {
     id: CursorId,
-    generation: u64,
-    word: &'static AtomicU64,
+    /// The generation of the process that has it exclusively.
+    owner: Option<u64>,
+    exclusive: u64,
+    /// The end of all that was taken off files.
+    shared: u64,
+    /// The latest mapping. Generators share it, since a process may have only so many.
+    mapping: Weak<Mapping>,
 }
 
-/// This process's cursor for `id`. Fails with `worker_in_use` if an ancestor has the number.
-pub(crate) fn exclusive(id: CursorId) -> Result<&'static AtomicU64> {
-    let generation = fork::generation();
+/// Where `id` stands in the registry, which only grows.
+fn register(id: CursorId) -> usize {
     let mut registry = fork::registry();
-    match registry.iter().find(|cursor| cursor.id == id) {
-        Some(cursor) if cursor.generation == generation => Ok(cursor.word),
-        Some(_) => Err(err!(
+    registry.iter().position(|number| number.id == id).unwrap_or_else(|| {
+        registry.push(Number { id, owner: None, exclusive: 0, shared: 0, mapping: Weak::new() });
+        registry.len() - 1
+    })
+}
+
+/// The cursor of a number that this process has to itself.
+pub(crate) struct Exclusive(usize);
+
+impl Exclusive {
+    /// Fails with `worker_in_use` if an ancestor has the number.
+    pub fn open(id: CursorId) -> Result<Self> {
+        let (generation, index) = (fork::generation(), register(id));
+        if *fork::registry()[index].owner.get_or_insert(generation) == generation {
+            return Ok(Self(index));
+        }
+        Err(err!(
             WorkerInUse,
             "worker {} belongs to the process that forked this one; leave out exclusive, or give \
              a worker callback that returns another number in each process",
             id.worker
         )
-        .with_retryable(false)),
-        None => {
-            let word = Box::leak(Box::default());
-            registry.push(Exclusive { id, generation, word });
-            Ok(word)
-        }
+        .with_retryable(false))
+    }
+}
+
+impl Cursor for Exclusive {
+    fn update(&mut self, _mono_ms: u64, next: Update<'_>) -> Result<()> {
+        let number = &mut fork::registry()[self.0];
+        number.exclusive = next(number.exclusive.max(number.shared)).unwrap_or(number.exclusive);
+        Ok(())
     }
 }
 
@@ -65,18 +91,27 @@ pub(crate) struct CursorFile {
     path: PathBuf,
     place: String,
     header: Vec<u8>,
-    map: Option<Mapping>,
+    index: usize,
+    map: Option<Arc<Mapping>>,
     check_at_ms: u64,
 }
 
 /// A whole cursor file, mapped.
-struct Mapping(MmapRaw);
+struct Mapping {
+    map: MmapRaw,
+    path: PathBuf,
+    made: Instant,
+}
 
 impl Mapping {
+    fn fresh_for_ms(&self) -> u64 {
+        CHECK_MS.saturating_sub(self.made.elapsed().as_millis() as u64)
+    }
+
     fn word(&self) -> &AtomicU64 {
         // SAFETY: the mapping is `FILE_LEN` bytes from a page boundary, so the word is inside it
         // and aligned. It lasts as long as `self`, and every process uses it only atomically.
-        unsafe { AtomicU64::from_ptr(self.0.as_mut_ptr().add(HEADER_LEN).cast()) }
+        unsafe { AtomicU64::from_ptr(self.map.as_mut_ptr().add(HEADER_LEN).cast()) }
     }
 }
 
@@ -86,12 +121,17 @@ impl CursorFile {
         let numbers = [FORMAT, id.shape, id.worker].map(u64::to_le_bytes);
         let header = [&MAGIC, numbers.as_flattened()].concat();
         let place = path.display().to_string();
-        let mut cursor = Self { path, place, header, map: None, check_at_ms: 0 };
-        cursor.word(mono_ms)?;
+        let mut cursor =
+            Self { path, place, header, index: register(id), map: None, check_at_ms: 0 };
+        cursor.update(mono_ms, &mut |_| None)?;
         Ok(cursor)
     }
 
-    fn map(&self) -> io::Result<Mapping> {
+    fn map(&self) -> io::Result<Arc<Mapping>> {
+        let latest = fork::registry()[self.index].mapping.upgrade();
+        if let Some(map) = latest.filter(|map| map.path == self.path && map.fresh_for_ms() > 0) {
+            return Ok(map);
+        }
         let open = || File::options().read(true).write(true).open(&self.path);
         let file = match open() {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
@@ -106,7 +146,10 @@ impl CursorFile {
         if !content.starts_with(&self.header) {
             return Err(io::Error::other("it is damaged, or of another version"));
         }
-        MmapRaw::map_raw(&file).map(Mapping)
+        let (map, path) = (MmapRaw::map_raw(&file)?, self.path.clone());
+        let map = Arc::new(Mapping { map, path, made: Instant::now() });
+        fork::registry()[self.index].mapping = Arc::downgrade(&map);
+        Ok(map)
     }
 
     /// The file appears whole or not at all, and its block is written before anyone maps it:
@@ -125,7 +168,7 @@ impl CursorFile {
 }
 
 impl Cursor for CursorFile {
-    fn word(&mut self, mono_ms: u64) -> Result<&AtomicU64> {
+    fn update(&mut self, mono_ms: u64, next: Update<'_>) -> Result<()> {
         let map = match self.map.take() {
             Some(map) if mono_ms < self.check_at_ms => map,
             old => {
@@ -138,11 +181,16 @@ impl Cursor for CursorFile {
                     )
                 })?;
                 map.word().fetch_max(old.map_or(0, |old| old.word().load(Relaxed)), Relaxed);
-                self.check_at_ms = mono_ms + CHECK_MS;
+                self.check_at_ms = mono_ms + map.fresh_for_ms();
                 map
             }
         };
-        Ok(self.map.insert(map).word())
+        let number = &mut fork::registry()[self.index];
+        // The word guards no other memory, and changes to one atomic are totally ordered.
+        let _ = self.map.insert(map).word().fetch_update(Relaxed, Relaxed, |seen| {
+            next(seen.max(number.exclusive)).inspect(|&end| number.shared = number.shared.max(end))
+        });
+        Ok(())
     }
 
     fn place(&self) -> &str {

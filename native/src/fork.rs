@@ -13,11 +13,11 @@ use std::{
     },
 };
 
-use crate::cursors::Exclusive;
+use crate::cursors::Number;
 
 static GENERATION: AtomicU64 = AtomicU64::new(0);
 static FILES: Mutex<()> = Mutex::new(());
-static REGISTRY: Mutex<Vec<Exclusive>> = Mutex::new(Vec::new());
+static REGISTRY: Mutex<Vec<Number>> = Mutex::new(Vec::new());
 
 /// How many forks lie between this process and the one that first used Tickmint.
 pub(crate) fn generation() -> u64 {
@@ -32,8 +32,8 @@ pub(crate) fn files() -> MutexGuard<'static, ()> {
     lock(&FILES)
 }
 
-/// The exclusive cursors. A fork waits for this lock, so a child inherits them whole.
-pub(crate) fn registry() -> MutexGuard<'static, Vec<Exclusive>> {
+/// The worker numbers in use. A fork waits for this lock, so a child inherits them whole.
+pub(crate) fn registry() -> MutexGuard<'static, Vec<Number>> {
     lock(&REGISTRY)
 }
 
@@ -48,7 +48,7 @@ mod handlers {
 
     use super::*;
 
-    type Guards = (MutexGuard<'static, ()>, MutexGuard<'static, Vec<Exclusive>>);
+    type Guards = (MutexGuard<'static, ()>, MutexGuard<'static, Vec<Number>>);
 
     thread_local! {
         /// With no destructor, it is there even for a thread that forks as it exits.

@@ -12,6 +12,7 @@
 //! zones, waiting, refill threads, fork handling, cursor files and stores. Every generator can be
 //! shared between threads.
 
+pub mod admin;
 mod builder;
 mod clock;
 mod cursors;

@@ -16,7 +16,7 @@ use std::{
 };
 
 use support::*;
-use tickmint::{Code, Hlc, Segments, Snowflake};
+use tickmint::{Code, Hlc, Segments, Snowflake, Stamp, Status};
 
 struct Child(libc::pid_t, io::PipeReader);
 
@@ -113,9 +113,50 @@ fn a_restart_with_the_clock_set_back_never_gives_an_old_id(dir: &Path) {
         });
         assert_distinct([killed.end(libc::SIGKILL), life(build())].concat());
     }
-    let error =
-        fails(builder().worker(3).clock(|| T).build().unwrap().next_id(), Code::ClockMovedBack);
+    let behind = builder().worker(3).clock(|| T).build().unwrap();
+    fails(behind.warm(), Code::ClockMovedBack);
+    assert_eq!(behind.health().status, Status::Down);
+    let error = fails(behind.next_id(), Code::ClockMovedBack);
     assert!(error.message().contains("-3.cursor"), "{error}");
+}
+
+fn one_number_in_both_modes_and_many_live_generators_never_repeat(_: &Path) {
+    let build = |n| Snowflake::builder().worker(10).exclusive(n % 9 == 0).build().unwrap();
+    // That is more generators than a process may have mappings.
+    let generators: Vec<_> = (0..80_000).map(build).collect();
+    assert_distinct(generators.iter().map(|ids| ids.next_id().unwrap()).collect());
+}
+
+fn readers_of_the_file_in_the_same_process_break_no_lock(dir: &Path) {
+    let path = dir.join("ids.db");
+    let life = || {
+        let builder = Segments::builder().store(path.display().to_string()).timeout_ms(60_000);
+        let (ids, stop) =
+            (builder.step(1).reserve_ahead_ms(0).build().unwrap(), AtomicBool::new(false));
+        thread::scope(|scope| {
+            scope.spawn(|| {
+                while !stop.load(Relaxed) {
+                    fs::read(&path).ok();
+                    thread::sleep(Duration::from_micros(50));
+                }
+            });
+            let values: Result<Vec<_>, _> = (0..150).map(|_| ids.next_id()).collect();
+            stop.store(true, Relaxed);
+            values.unwrap()
+        })
+    };
+    let children: Vec<_> = (0..4).map(|_| fork(life)).collect();
+    assert_distinct(children.into_iter().flat_map(Child::join).collect());
+}
+
+fn the_lock_of_another_user_of_sqlite_is_heeded(dir: &Path) {
+    let path = dir.join("ids.db").display().to_string();
+    let next = || Segments::builder().store(&path).timeout_ms(2000).build()?.next_id();
+    let holder = rusqlite::Connection::open(&path).unwrap();
+    holder.execute_batch("BEGIN EXCLUSIVE").unwrap();
+    fork_with(|_| assert!(fails(next(), Code::StoreUnavailable).message().contains("lock"))).join();
+    drop(holder);
+    assert_eq!(next().unwrap(), 1);
 }
 
 fn kills_during_reservations_leave_the_file_whole(dir: &Path) {
@@ -151,7 +192,7 @@ fn a_child_cannot_use_its_parents_exclusive_number_or_memory_store(_: &Path) {
         .build()
         .unwrap();
     let memory = Segments::builder().store("memory:").build().unwrap();
-    let hlc = Hlc::builder().build().unwrap();
+    let hlc = Hlc::builder().node("web").build().unwrap();
     let stamp = hlc.update(hlc.now().unwrap() + (30_000 << 16)).unwrap();
     assert!(constant.next_id().is_ok() && leased.next_id().is_ok() && memory.next_id().is_ok());
     let child = fork(|| {
@@ -160,6 +201,7 @@ fn a_child_cannot_use_its_parents_exclusive_number_or_memory_store(_: &Path) {
         fails(exclusive().worker(6).build(), Code::WorkerInUse);
         fails(memory.next_id(), Code::StoreUnsafe);
         assert!(hlc.now().unwrap() > stamp);
+        assert!(Stamp::parse(&hlc.now_text().unwrap()).unwrap().node.unwrap().starts_with("web."));
         vec![leased.next_id().unwrap()]
     });
     assert_eq!(leased.layout().decode(child.join()[0]).unwrap().worker, 7);
@@ -238,6 +280,9 @@ fn main() {
         children_forked_from_a_busy_parent_never_repeat,
         a_generator_built_for_each_id_in_two_processes_never_repeats,
         a_restart_with_the_clock_set_back_never_gives_an_old_id,
+        one_number_in_both_modes_and_many_live_generators_never_repeat,
+        readers_of_the_file_in_the_same_process_break_no_lock,
+        the_lock_of_another_user_of_sqlite_is_heeded,
         kills_during_reservations_leave_the_file_whole,
         a_child_cannot_use_its_parents_exclusive_number_or_memory_store,
         a_deleted_cursor_file_is_made_again_and_a_damaged_one_is_refused,

@@ -77,6 +77,24 @@ export const behaviour = {
     await fails("not_ready", () => opened.nextId());
   },
 
+  async "readings that settle out of order are no rollback"({ Snowflake }) {
+    let time = T;
+    const clock = () => {
+      const reading = time++;
+      return sleep(reading % 5).then(() => reading);
+    };
+    const ids = new Snowflake({ store: "memory:", clock, holdMs: 0 });
+    await Promise.all(Array.from({ length: 50 }, () => ids.nextIdAsync()));
+    equal([ids.health().status, ids.health().workers], ["ok", [1023]]);
+  },
+
+  async "a store may reject with anything"({ Segments }) {
+    for (const cause of [null, Symbol(), { message: Object.create(null) }]) {
+      const ids = new Segments({ store: { reserve: () => Promise.reject(cause) }, timeoutMs: 30 });
+      ok((await fails("callback_failed", () => ids.nextIdAsync())).cause === cause);
+    }
+  },
+
   async "a promise that never settles ends at the timeout"({ Snowflake, Segments }) {
     const [never, timeoutMs] = [() => new Promise(() => {}), 60];
     await fails("store_unavailable", () =>
@@ -192,6 +210,8 @@ export const behaviour = {
       await fails("invalid_argument", () => new Hlc().update(id), id);
     }
     await fails("invalid_argument", () => luhn.isValid(7359144));
+    await fails("invalid_config", () => new OrderNumbers({ store: "memory:", zone: "CST" }));
+    await fails("invalid_config", () => new Hlc({ last: "18446744073709551615" }));
     await fails("invalid_config", () => new Layout("time:41 sequence:12", { epoch: 5 }));
     equal(
       ["", "²", "５９", "\u0135\u0139", "7359144", "59", "89148000003974165685"].map(luhn.isValid),

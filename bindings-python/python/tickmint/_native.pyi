@@ -78,12 +78,15 @@ class _SegmentsOptions(_Options, total=False):
     start: int | None
     end: int | None
     step: int | None
+    fallback: str | PathLike[str] | None
+    fallback_size: int | None
     reserve_ahead_ms: int | None
 
 @type_check_only
 class _OrderNumbersOptions(_Options, total=False):
     format: OrderFormat | str | None
     zone: str | ZoneInfo | None
+    new_since_ms: int | None
     clock: _Clock | None
 
 @type_check_only

@@ -2,14 +2,18 @@
 
 from datetime import UTC, datetime, timedelta
 
-from ._errors import TickmintValueError
+from ._errors import TickmintError, TickmintValueError
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MS = timedelta(milliseconds=1)
 
 
 def from_unix_ms(unix_ms: int) -> datetime:
-    return _EPOCH + unix_ms * _MS
+    try:
+        return _EPOCH + unix_ms * _MS
+    except OverflowError:
+        message = f"{unix_ms} ms is past the last year of a datetime; use unix_ms"
+        raise TickmintError(message, "time_out_of_range") from None
 
 
 def to_unix_ms(time: object) -> object:

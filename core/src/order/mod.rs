@@ -121,6 +121,22 @@ impl OrderFormat {
         })
     }
 
+    /// The start of the period after the one that begins at `start`.
+    pub(crate) fn period_after(&self, start: i64) -> i64 {
+        // A quarter more than the shortest period covers the longest.
+        let inside = self.period_ms().and_then(|ms| self.period(start + ms + ms / 4).ok());
+        inside.unwrap_or(i64::MAX)
+    }
+
+    /// The start of the period that is printed in the key of a stem.
+    pub(crate) fn period_of_stem(&self, key: &str) -> Option<i64> {
+        let mut number = Vec::from(key);
+        number.get(..self.serial.start)?;
+        number.splice(self.serial.start..self.serial.start, self.serial.clone().map(|_| b'0'));
+        number.extend(self.check.map(|_| b'0'));
+        self.has_shape(&number).then(|| self.read_period(&number).ok()??.to_ms())?
+    }
+
     pub(crate) fn stem(&self, period: i64, fields: &[u64]) -> Stem {
         let mut printed = self.shape.clone();
         let date = self.date.iter().zip(date_parts(Civil::from_ms(period)));
@@ -163,13 +179,21 @@ impl OrderFormat {
         check.of(&digits[..count])
     }
 
-    /// Whether `number` is what a spreadsheet leaves of a longer one. Below 18 digits, never
-    /// issuing those would cost too many serials.
+    /// Whether numbers that a spreadsheet could have left are never issued. Below 18 digits, that
+    /// would cost too many serials.
+    fn avoids_rounded(&self) -> bool {
+        self.all_digits && self.shape.len() >= 18 && self.serial.end > SPREADSHEET_DIGITS
+    }
+
+    /// Whether `number` is what a spreadsheet leaves of a longer one.
     fn looks_rounded(&self, number: &[u8]) -> bool {
-        self.all_digits
-            && number.len() >= 18
-            && self.serial.end > SPREADSHEET_DIGITS
-            && number[SPREADSHEET_DIGITS..].iter().all(|&byte| byte == b'0')
+        self.avoids_rounded() && number[SPREADSHEET_DIGITS..].iter().all(|&byte| byte == b'0')
+    }
+
+    /// How many of the last `serials` of a period are never issued, at most.
+    pub(crate) fn most_skipped(&self, serials: u64) -> u64 {
+        let zeroed = self.serial.start.max(SPREADSHEET_DIGITS)..self.serial.end;
+        if self.avoids_rounded() { serials / (largest(&zeroed) + 1) } else { 0 }
     }
 }
 

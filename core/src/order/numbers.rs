@@ -6,15 +6,19 @@
 
 use alloc::{
     collections::{BTreeMap, VecDeque},
-    format,
+    string::String,
     sync::Arc,
+    vec,
     vec::Vec,
 };
 
 use super::Stem;
 use crate::{
-    Call, Health, Now, Options, OrderFormat, Reservation, Result, Status, Zone, err,
+    Call, Health, Iso, Now, Options, OrderFormat, Reservation, Result, Status, Zone,
+    call::MAX_READING_MS,
+    err,
     issuer::{Answer, Ask, Issuer, Progress, Turn},
+    keys,
     refill::Flight,
     stock::Stock,
     zone,
@@ -29,6 +33,8 @@ const EARLY_MS: i64 = 300_000;
 pub(crate) struct Settings {
     pub format: OrderFormat,
     zone: Arc<dyn Zone>,
+    /// No number of this format was issued before this Unix time.
+    new_since_ms: u64,
 }
 
 impl Settings {
@@ -40,6 +46,7 @@ impl Settings {
         Ok(Self {
             format: format.transpose()?.unwrap_or_default(),
             zone: zone::find(options.text("zone")?.as_deref().unwrap_or("UTC"), find_zone)?,
+            new_since_ms: options.int("new_since_ms", 0..=MAX_READING_MS as u64)?.unwrap_or(0),
         })
     }
 
@@ -57,6 +64,40 @@ pub(crate) struct Numbers {
     next: Option<Period>,
     /// The keys that may need serials, each as its period followed by its fields.
     queue: VecDeque<Vec<u64>>,
+    fences: Fences,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Fences {
+    /// Periods that start before this have been pruned.
+    pruned: i64,
+    /// Periods that start before this are closed, since grants up to a Unix time were lost.
+    closed: i64,
+    lost_until_ms: u64,
+}
+
+impl Fences {
+    fn cover(self, start: i64) -> bool {
+        start < self.pruned.max(self.closed)
+    }
+
+    fn check(self, start: i64) -> Result<()> {
+        let lost_until_ms = self.lost_until_ms;
+        match start {
+            _ if !self.cover(start) => Ok(()),
+            _ if start < self.pruned => Err(err!(
+                TimeOutOfRange,
+                "the clock is in a period that has been pruned from the store ({}); correct the clock",
+                Iso(start)
+            )),
+            _ => Err(err!(
+                Exhausted,
+                "this period and the next were closed when the store was repaired; wait, or change \
+                 to a format of a length never used before, with new_since_ms={lost_until_ms}"
+            )
+            .with_retryable(true)),
+        }
+    }
 }
 
 #[derive(Default)]
@@ -122,6 +163,7 @@ impl Numbers {
             current: Period::default(),
             next: None,
             queue: VecDeque::new(),
+            fences: Fences::default(),
         }
     }
 
@@ -153,9 +195,13 @@ impl Numbers {
     }
 }
 
-fn draw(key: &mut Key, call: &mut Call, format: &OrderFormat, mono_ms: u64) -> Result<Progress> {
+fn draw(key: &mut Key, call: &mut Call, format: &OrderFormat, turn: &Turn<'_>) -> Result<Progress> {
     let max_serial = format.max_serial();
-    let left = key.stock.len + key.stock.left_in(&(1..max_serial + 1));
+    let mut left = key.stock.len + key.stock.left_in(&(1..max_serial + 1));
+    if call.text.is_empty() && call.remaining > 1 {
+        // A batch that failed at the very end would have used up the period for nothing.
+        left -= format.most_skipped(left);
+    }
     if call.remaining > left {
         return Err(err!(
             Exhausted,
@@ -167,7 +213,7 @@ fn draw(key: &mut Key, call: &mut Call, format: &OrderFormat, mono_ms: u64) -> R
     key.stocked = call.count() == 1;
     while call.remaining > 0 {
         let Some(serials) = key.stock.draw(call.remaining) else {
-            return Ok(key.stock.need.state(call.remaining, mono_ms));
+            return Ok(key.stock.need.state(call, turn));
         };
         for serial in serials {
             call.remaining -= u64::from(format.print(&key.stem, serial, &mut call.text));
@@ -180,6 +226,7 @@ impl Issuer for Numbers {
     fn take(&mut self, call: &mut Call, turn: &mut Turn<'_>) -> Result<Progress> {
         let Now { wall_ms, mono_ms } = turn.now;
         self.turn_period(wall_ms)?;
+        self.fences.check(self.current.start)?;
         if call.warm {
             return Ok(Progress::Done);
         }
@@ -191,7 +238,7 @@ impl Issuer for Numbers {
         let fields = core::mem::take(&mut call.fields);
         let progress = self
             .current
-            .with_key(&fields, format, queue, mono_ms, |key| draw(key, call, format, mono_ms));
+            .with_key(&fields, format, queue, mono_ms, |key| draw(key, call, format, turn));
         if let (Some(next), 1) = (&mut self.next, call.count()) {
             next.with_key(&fields, format, queue, mono_ms, |key| key.stocked = true);
         }
@@ -209,12 +256,13 @@ impl Issuer for Numbers {
                 self.queue.push_back(tag);
                 continue;
             }
-            let Some(key) = self.key(&tag) else { continue };
+            let open = !self.is_fenced(&tag, 0);
+            let Some(key) = self.key(&tag).filter(|_| open) else { continue };
             let count = key.due(max_serial, mono_ms);
             key.queued = count > 0;
             if key.queued {
                 let known = key.stock.known;
-                let key = format!("order/{name}/{length}/{}", key.stem.key());
+                let key = keys::order_prefix(name, length) + key.stem.key();
                 let reservation = Reservation { key, floor: 1, count, limit: max_serial + 1 };
                 self.queue.push_back(tag.clone());
                 return Some(Ask { reservation, known, tag });
@@ -229,12 +277,35 @@ impl Issuer for Numbers {
         }
     }
 
+    fn fence_keys(&self, name: &str) -> Vec<String> {
+        vec![keys::pruned(name, self.settings.format.printed_len()), keys::ORDER_FENCE.into()]
+    }
+
+    fn fence(&mut self, marks: &[u64]) {
+        let (format, fences) = (&self.settings.format, &mut self.fences);
+        fences.pruned = fences.pruned.max(marks[0] as i64);
+        if marks[1] > self.settings.new_since_ms.max(fences.lost_until_ms) {
+            fences.lost_until_ms = marks[1];
+            let next = self.settings.period(marks[1].min(MAX_READING_MS as u64) as i64);
+            fences.closed =
+                next.map_or(i64::MAX, |start| format.period_after(start).saturating_add(1));
+        }
+    }
+
+    fn is_fenced(&self, tag: &[u64], _value: u64) -> bool {
+        self.fences.cover(tag[0] as i64)
+    }
+
     fn forget(&mut self) {
-        *self = Self::new(self.settings.clone());
+        *self = Self { fences: self.fences, ..Self::new(self.settings.clone()) };
     }
 
     fn report(&self, now: Now, health: &mut Health) {
-        match self.settings.period(now.wall_ms) {
+        match self
+            .settings
+            .period(now.wall_ms)
+            .and_then(|start| self.fences.check(start).map(|()| start))
+        {
             Ok(start) if start == self.current.start => {}
             Ok(_) => return,
             Err(error) => return health.down(&error),

@@ -28,7 +28,7 @@ impl<'a> OrderNumber<'a> {
     }
 }
 
-enum Fault {
+pub(super) enum Fault {
     TooLong,
     Empty,
     Rounded,
@@ -59,15 +59,18 @@ impl OrderFormat {
         self.tidy(text, &mut [0; MAX_LEN]).and_then(|number| self.verify(number)).is_ok()
     }
 
-    /// The number as it was printed, if `text` has its shape.
-    fn tidy<'a>(&self, text: &'a str, buffer: &'a mut [u8; MAX_LEN]) -> Result<&'a [u8], Fault> {
-        let fits = |(byte, &shape): (u8, &u8)| {
+    pub(super) fn has_shape(&self, number: &[u8]) -> bool {
+        let fits = |(&byte, &shape): (&u8, &u8)| {
             byte == shape && shape != DIGIT || shape == DIGIT && byte.is_ascii_digit()
         };
         // With no early exit, the loop is vectorised.
-        if text.len() == self.shape.len()
-            && text.bytes().zip(&self.shape).fold(true, |all, pair| all & fits(pair))
-        {
+        number.len() == self.shape.len()
+            && number.iter().zip(&self.shape).fold(true, |all, pair| all & fits(pair))
+    }
+
+    /// The number as it was printed, if `text` has its shape.
+    fn tidy<'a>(&self, text: &'a str, buffer: &'a mut [u8; MAX_LEN]) -> Result<&'a [u8], Fault> {
+        if self.has_shape(text.as_bytes()) {
             return Ok(text.as_bytes());
         }
         if typed::is_too_long(text) {
@@ -115,8 +118,8 @@ impl OrderFormat {
         })
     }
 
-    /// Checks the contents of a number of the right shape, and returns its period.
-    fn verify(&self, number: &[u8]) -> Result<Option<Civil>, Fault> {
+    /// The period of a number of the right shape, if the format has a date.
+    pub(super) fn read_period(&self, number: &[u8]) -> Result<Option<Civil>, Fault> {
         let mut parts = [0; 5];
         for (part, place) in parts.iter_mut().zip(&self.date) {
             *part = read_digits(number, place);
@@ -128,6 +131,12 @@ impl OrderFormat {
             let real = (1..self.date.len()).take_while(|&len| is_real(len)).count();
             return Err(Fault::Date(self.date[real].start));
         }
+        Ok((!self.date.is_empty()).then(|| start(self.date.len())))
+    }
+
+    /// Checks the contents of a number of the right shape, and returns its period.
+    fn verify(&self, number: &[u8]) -> Result<Option<Civil>, Fault> {
+        let period = self.read_period(number)?;
         let passes = self.check_digit(number).is_none_or(|digit| number.ends_with(&[digit]));
         // Numbers issued elsewhere with the shifted routine may really end in zeros.
         if self.looks_rounded(number) && !(passes && self.check == Some(CheckDigit::LuhnShifted)) {
@@ -137,7 +146,7 @@ impl OrderFormat {
         } else if number[self.serial.clone()].iter().all(|&byte| byte == b'0') {
             Err(Fault::SerialZero)
         } else {
-            Ok((!self.date.is_empty()).then(|| start(self.date.len())))
+            Ok(period)
         }
     }
 

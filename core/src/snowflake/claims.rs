@@ -30,6 +30,8 @@ pub(super) struct Claims {
     pub probes: u32,
     /// Every number is taken until this tick.
     taken_until: u64,
+    /// Ticks before this may have been granted by writes that the store lost.
+    pub fence: u64,
     pub need: Need,
     /// The first and latest reading of the busy spell.
     spell: Option<Range<i64>>,
@@ -66,6 +68,7 @@ impl Claims {
             previous: Vec::new(),
             probes: 0,
             taken_until: 0,
+            fence: 0,
             need: Need::default(),
             spell: None,
             latency_ms: 0,
@@ -87,7 +90,13 @@ impl Claims {
 
     /// The tick before which no number is free, if that is still to come.
     pub fn taken_until(&self, at: Position) -> Option<u64> {
-        Some(self.taken_until).filter(|&tick| tick > at.fresh)
+        Some(self.taken_until.max(self.fence)).filter(|&tick| tick > at.fresh)
+    }
+
+    /// What has been granted stays valid, but cannot be renewed from behind the fence.
+    pub fn raise_fence(&mut self, tick: u64) {
+        self.fence = self.fence.max(tick);
+        self.grants.iter_mut().for_each(|grant| grant.lost |= grant.ticks.end < tick);
     }
 
     pub fn forget(&mut self) {

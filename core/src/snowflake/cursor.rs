@@ -15,39 +15,25 @@ pub struct CursorId {
     pub worker: u64,
 }
 
-/// A word that starts at 0 and only grows, wherever the driver keeps it.
+/// Makes the next position of the one found, or leaves it. It may be called again after a race.
+pub type Update<'a> = &'a mut dyn FnMut(u64) -> Option<u64>;
+
+/// A position that starts at 0 and only grows, wherever the driver keeps it.
 pub trait Cursor: Send {
-    /// The word. Fails if it can no longer be shared.
-    fn word(&mut self, mono_ms: u64) -> Result<&AtomicU64>;
+    /// Changes the position atomically. Fails if it can no longer be shared.
+    fn update(&mut self, mono_ms: u64, next: Update<'_>) -> Result<()>;
 
     /// Where it is kept, for error messages.
-    fn place(&self) -> &str;
-}
-
-/// A cursor in the memory of this process.
-impl Cursor for &'static AtomicU64 {
-    fn word(&mut self, _mono_ms: u64) -> Result<&AtomicU64> {
-        Ok(self)
-    }
-
     fn place(&self) -> &str {
         "this process"
     }
 }
 
-/// Moves `word` from the start that `pick` makes of it to the end that `pick` gives, and returns
-/// both. If `pick` fails, nothing moves.
-pub(super) fn advance<E>(
-    word: &AtomicU64,
-    pick: impl Fn(u64) -> Result<(u64, u64), E>,
-) -> Result<(u64, u64), E> {
-    // The word guards no other memory, and changes to one atomic are totally ordered.
-    let mut seen = word.load(Relaxed);
-    loop {
-        let (start, end) = pick(seen)?;
-        match word.compare_exchange_weak(seen, end, Relaxed, Relaxed) {
-            Ok(_) => return Ok((start, end)),
-            Err(newer) => seen = newer,
-        }
+/// A cursor in the memory of a driver that has no other kind.
+impl Cursor for &'static AtomicU64 {
+    fn update(&mut self, _mono_ms: u64, next: Update<'_>) -> Result<()> {
+        // The word guards no other memory, and changes to one atomic are totally ordered.
+        let _ = self.fetch_update(Relaxed, Relaxed, next);
+        Ok(())
     }
 }

@@ -11,18 +11,19 @@ mod reading;
 mod settings;
 mod spans;
 
-use alloc::boxed::Box;
+use alloc::{boxed::Box, string::String, vec, vec::Vec};
 
 use claims::Claims;
-pub use cursor::{Cursor, CursorId};
+pub use cursor::{Cursor, CursorId, Update};
 use reading::Verdict;
 pub(crate) use settings::Settings;
 use settings::Worker;
 use spans::{Obstacle, Span};
 
 use crate::{
-    Call, Error, Health, Iso, Mode, Now, OpenCursor, Result, Run, Status, err,
+    Call, Config, Error, Health, Iso, Layout, Mode, Now, OpenCursor, Result, Run, Status, err,
     issuer::{Answer, Ask, Issuer, Progress, Turn},
+    keys,
     refill::Flight,
 };
 
@@ -35,6 +36,11 @@ pub(crate) struct Snowflake {
     source: Source,
     /// Whether the worker number or pool is known, and the cursor open.
     bound: bool,
+    /// Whether a call has asked for that, so far in vain.
+    asked: bool,
+    timeout_ms: u64,
+    /// Where the cursor stood when it was last read.
+    cursor_tick: u64,
     /// `above` rules out the ticks before this.
     first_tick: u64,
     highest_ms: i64,
@@ -51,7 +57,8 @@ enum Source {
 }
 
 impl Snowflake {
-    pub fn new(settings: Settings, mode: Mode, random: fastrand::Rng) -> Self {
+    pub fn new(settings: Settings, config: &Config, random: fastrand::Rng) -> Self {
+        let Config { mode, timeout_ms, .. } = *config;
         let pool = match &settings.worker {
             Worker::Among(pool) => pool.clone(),
             Worker::Any | Worker::Callback => 0..settings.layout.workers(),
@@ -64,6 +71,9 @@ impl Snowflake {
                 _ => Source::Cursor(None),
             },
             settings,
+            asked: false,
+            timeout_ms,
+            cursor_tick: 0,
             highest_ms: 0,
             latest_ms: 0,
             clock_tick: 0,
@@ -79,37 +89,46 @@ impl Snowflake {
         // A full tick is over in a moment. Anything longer is waited for only if that can succeed.
         let hopeless = tick >= layout.end_tick()
             || (tick > self.lead_end() && until_ms - wall_ms > turn.left_ms() as i64);
-        match (&self.source, self.settings.above) {
-            _ if !hopeless => reading::sleep(turn, until_ms, self.highest_ms),
-            (_, Some(above)) if self.span.is_none() && tick <= self.first_tick => Err(err!(
+        match hopeless.then(|| self.out_of_reach(tick, wall_ms)).flatten() {
+            Some(error) => Err(error),
+            None => reading::sleep(turn, until_ms, self.highest_ms),
+        }
+    }
+
+    /// Why the next ID lies as far ahead as `tick`, unless the ticks before it are just full.
+    fn out_of_reach(&self, tick: u64, wall_ms: i64) -> Option<Error> {
+        let layout = &self.settings.layout;
+        Some(match (&self.source, self.settings.above) {
+            (_, Some(above)) if self.span.is_none() && tick <= self.first_tick => err!(
                 TimeOutOfRange,
                 "IDs of this layout do not rise above {above} before {}; use the layout and epoch \
                  that issued that ID",
                 Iso(layout.start_of(tick))
-            )),
-            (Source::Cursor(Some((worker, cursor))), _) if tick != self.lead_end() => Err(err!(
+            ),
+            (Source::Cursor(Some((worker, cursor))), _) if tick != self.lead_end() => err!(
                 ClockMovedBack,
                 "the clock reads {}, but the cursor of worker {worker} in {} is at {}; correct the \
                  clock, wait, or use another number",
                 Iso(wall_ms),
                 cursor.place(),
                 Iso(layout.start_of(tick))
-            )),
-            _ if tick >= layout.end_tick() => Err(reading::layout_ended(&self.settings, wall_ms)),
-            _ => reading::sleep(turn, until_ms, self.highest_ms),
-        }
+            ),
+            _ if tick >= layout.end_tick() => reading::layout_ended(&self.settings, wall_ms),
+            _ => return None,
+        })
     }
 
     /// Waits for a grant, or for a number to come free.
-    fn await_grant(&mut self, call: &Call, turn: &Turn<'_>) -> Result<Progress> {
+    fn await_grant(&mut self, call: &mut Call, turn: &Turn<'_>) -> Result<Progress> {
         let at = self.position();
         let Source::Store(claims) = &mut self.source else { return Ok(Progress::NeedWorker) };
-        let progress = claims.need.state(call.remaining, turn.now.mono_ms);
-        let free_ms = claims.taken_until(at).map(|tick| self.settings.layout.start_of(tick));
-        match free_ms.map(|free_ms| (free_ms - turn.now.wall_ms).max(1) as u64) {
+        let progress = claims.need.state(call, turn);
+        let layout = &self.settings.layout;
+        let wait_ms = |tick| (layout.start_of(tick) - turn.now.wall_ms).max(1) as u64;
+        match claims.taken_until(at) {
             _ if claims.held().next().is_some() => Ok(progress),
-            Some(wait_ms) if wait_ms <= turn.left_ms() => Ok(Progress::Sleep(wait_ms)),
-            Some(_) => Err(all_taken(claims, free_ms)),
+            Some(tick) if wait_ms(tick) <= turn.left_ms() => Ok(Progress::Sleep(wait_ms(tick))),
+            Some(tick) => Err(all_taken(claims, layout, tick)),
             None => Ok(progress),
         }
     }
@@ -123,9 +142,14 @@ impl Snowflake {
     }
 }
 
-fn all_taken(claims: &Claims, free_ms: Option<i64>) -> Error {
-    let (start, last, free) = (claims.pool.start, claims.pool.end - 1, Iso(free_ms.unwrap_or(0)));
-    if start == last {
+fn all_taken(claims: &Claims, layout: &Layout, until: u64) -> Error {
+    let (start, last, free) = (claims.pool.start, claims.pool.end - 1, Iso(layout.start_of(until)));
+    if until == claims.fence {
+        err!(
+            WorkersExhausted,
+            "the store was repaired, and may have granted any number until {free}; wait for that"
+        )
+    } else if start == last {
         err!(
             WorkerInUse,
             "worker {start} is taken until {free} at least; stop its holder, or let the store \
@@ -143,7 +167,8 @@ fn all_taken(claims: &Claims, free_ms: Option<i64>) -> Error {
 impl Issuer for Snowflake {
     fn take(&mut self, call: &mut Call, turn: &mut Turn<'_>) -> Result<Progress> {
         let Now { wall_ms, mono_ms } = turn.now;
-        if !self.bound {
+        self.asked = !self.bound;
+        if self.asked {
             return Ok(Progress::NeedWorker);
         }
         turn.stats.clock_steps_back += u64::from(wall_ms < self.latest_ms);
@@ -169,6 +194,15 @@ impl Issuer for Snowflake {
             return self.await_tick(self.first_tick, turn);
         }
         if call.warm {
+            if let Source::Cursor(_) = self.source {
+                return match self.open(0, mono_ms) {
+                    Err(Obstacle::Failed(error)) => Err(error),
+                    Err(Obstacle::Ahead(tick)) if tick >= self.lead_end() => {
+                        self.await_tick(tick, turn)
+                    }
+                    _ => Ok(Progress::Done),
+                };
+            }
             return if self.is_warm(turn) {
                 Ok(Progress::Done)
             } else {
@@ -217,6 +251,21 @@ impl Issuer for Snowflake {
         }
     }
 
+    fn fence_keys(&self, _name: &str) -> Vec<String> {
+        vec![keys::TIME_FENCE.into()]
+    }
+
+    fn fence(&mut self, marks: &[u64]) {
+        let (layout, unix_ms) = (&self.settings.layout, marks[0] as i64);
+        if let (Source::Store(claims), true) = (&mut self.source, unix_ms > layout.epoch_ms()) {
+            claims.raise_fence(layout.tick_at(unix_ms) + 1);
+        }
+    }
+
+    fn is_fenced(&self, _tag: &[u64], tick: u64) -> bool {
+        matches!(&self.source, Source::Store(claims) if tick < claims.fence)
+    }
+
     fn lend(&self) -> Option<Run> {
         let span = self.span.filter(|span| self.in_tick > BURST && span.tick >= self.clock_tick)?;
         Some(self.run(&span))
@@ -263,7 +312,7 @@ impl Issuer for Snowflake {
                 claims.forget();
                 self.bound = self.settings.worker != Worker::Callback;
             }
-            Source::Cursor(cursor) => (*cursor, self.bound) = (None, false),
+            Source::Cursor(cursor) => (*cursor, self.bound, self.cursor_tick) = (None, false, 0),
         }
     }
 
@@ -279,6 +328,16 @@ impl Issuer for Snowflake {
                 );
             }
             Ok(_) => {}
+        }
+        let tick = self.first_tick.max(self.cursor_tick);
+        let wait_ms = layout.start_of(tick) - self.settings.max_lead_ms - wall_ms;
+        if wait_ms > (self.timeout_ms as i64).max(layout.tick_ms())
+            && let Some(error) = self.out_of_reach(tick, wall_ms)
+        {
+            health.down(&error);
+        }
+        if self.asked && !self.bound {
+            health.add(Status::Degraded, format_args!("the last call got no worker number"));
         }
         if (0..=YEAR_MS).contains(&(layout.end_ms() - 1 - wall_ms)) {
             let end = Iso(layout.end_ms());
@@ -302,7 +361,7 @@ impl Issuer for Snowflake {
                     Some(claims.grants.iter().map(|g| left_ms(g.ticks.end)).max().unwrap_or(0));
                 let taken = claims.taken_until(self.position()).filter(|&tick| left_ms(tick) > 0);
                 if let Some(tick) = taken {
-                    let error = all_taken(claims, Some(layout.start_of(tick)));
+                    let error = all_taken(claims, layout, tick);
                     let status =
                         if health.workers.is_empty() { Status::Down } else { Status::Degraded };
                     health.add(status, format_args!("{}: {error}", error.code()));

@@ -1,6 +1,6 @@
 //! Choosing the next tick, worker number and sequences to issue from.
 
-use super::{Settings, Snowflake, Source, claims::Position, cursor};
+use super::{Settings, Snowflake, Source, claims::Position};
 use crate::{Error, Run};
 
 /// The sequences of one tick and worker number that this generator is issuing from.
@@ -48,7 +48,7 @@ impl Snowflake {
         if tick == clock_tick { (hash ^ (hash >> 31)) & quarter } else { 0 }
     }
 
-    /// The next span. From a cursor it takes at most `want` sequences.
+    /// The next span. From a cursor it takes at most `want` sequences, and with 0 only looks.
     pub(super) fn open(&mut self, want: u64, mono_ms: u64) -> Result<Span, Obstacle> {
         let (at, lead_end, clock_tick) = (self.position(), self.lead_end(), self.clock_tick);
         let (settings, last) = (&self.settings, self.span);
@@ -88,16 +88,19 @@ impl Snowflake {
                 let bits = settings.layout.sequence.width;
                 let floor = at.head.min(settings.layout.end_tick()) << bits;
                 let own_end = last.map_or(0, |last| (last.tick << bits) + last.end);
-                let word = cursor.word(mono_ms).map_err(Obstacle::Failed)?;
-                let (start, end) = cursor::advance(word, |seen| {
+                let (mut start, mut end) = (0, None);
+                let next = &mut |seen: u64| {
                     let free = seen.max(own_end);
-                    let start =
+                    start =
                         if free > floor { free } else { floor + first_sequence(at.head, *worker) };
-                    match start >> bits {
-                        tick if tick >= lead_end => Err(Obstacle::Ahead(tick)),
-                        tick => Ok((start, (start + want).min((tick + 1) << bits))),
-                    }
-                })?;
+                    let tick = start >> bits;
+                    end = (tick < lead_end && want > 0)
+                        .then(|| (start + want).min((tick + 1) << bits));
+                    end
+                };
+                cursor.update(mono_ms, next).map_err(Obstacle::Failed)?;
+                self.cursor_tick = start >> bits;
+                let end = end.ok_or(Obstacle::Ahead(self.cursor_tick))?;
                 let (tick, next) = (start >> bits, start & (size - 1));
                 Ok(span(tick, *worker, next, next + (end - start), 1))
             }

@@ -1,6 +1,9 @@
 //! A store behind a network that loses, delays and replays.
 
-use std::collections::BTreeMap;
+use std::{
+    collections::{BTreeMap, HashMap},
+    ops::Range,
+};
 
 use fastrand::Rng;
 use tickmint_core::{Failure, MemoryStore, Request, Reservation, err};
@@ -16,6 +19,8 @@ enum Packet {
 #[derive(Default)]
 pub struct Network {
     pub store: MemoryStore,
+    /// What the store has granted to each node on each key.
+    pub grants: HashMap<(usize, String), Vec<Range<u64>>>,
     pub faulty: bool,
     pub down: bool,
     /// By time of arrival, then order of sending.
@@ -67,6 +72,8 @@ impl Network {
                 (address, Packet::Reply(reply)) => return Some((address, reply)),
                 (address, Packet::Request(reservation)) => {
                     let old = self.store.reserve(&reservation);
+                    let grant = reservation.grant(old).filter(|grant| !grant.is_empty());
+                    self.grants.entry((address.0, reservation.key)).or_default().extend(grant);
                     self.send(address, Packet::Reply(Ok(old.into())), now_ms, random);
                 }
             }

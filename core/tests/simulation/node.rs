@@ -48,8 +48,8 @@ impl Node {
         self.allow_dip();
     }
 
-    pub fn drop_reserved(&mut self) {
-        self.generator.drop_reserved();
+    pub fn drop_reserved(&mut self, seed: u64) {
+        self.generator.drop_reserved(seed);
         self.allow_dip();
     }
 

@@ -152,7 +152,7 @@ impl World {
             node.clock.misbehave(step_ms, random);
             match random.u32(..1500) {
                 0..2 => node.crash(random.u64(..)),
-                2 => node.drop_reserved(),
+                2 => node.drop_reserved(random.u64(..)),
                 _ => {}
             }
         }
@@ -171,6 +171,16 @@ impl World {
         let values = node.serve(now_ms, self.cursor, random)?;
         while let Poll::Send(request) = node.generator.poll_request(now_ms) {
             self.network.request(index, node.life, request, now_ms, random);
+        }
+        let layout = node.generator.config().layout().filter(|_| self.subject == Subject::Claimed);
+        for (layout, &id) in layout.into_iter().cycle().zip(&values) {
+            let parts = layout.decode(id).unwrap();
+            let tick = ((parts.unix_ms - layout.epoch_ms()) / layout.tick_ms()) as u64;
+            let grants =
+                self.network.grants.get(&(index, format!("snowflake/default/{}", parts.worker)));
+            if !grants.into_iter().flatten().rev().any(|ticks| ticks.contains(&tick)) {
+                return Err(format!("{id} lies in no grant of this node's"));
+            }
         }
         // Two nodes may share a stamp.
         match values.iter().find(|&&value| self.subject != Subject::Hlc && !self.seen.insert(value))

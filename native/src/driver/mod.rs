@@ -22,10 +22,11 @@ pub use tickmint_core::{Call, Config, Kind, Options, Poll, Request, Value, check
 use tickmint_core::{Cursor, Failure, Generator, Health, Mode, Now, Result, Stats, StoreLocation};
 
 use crate::{
-    Store, clock,
-    cursors::{self, CursorFile},
+    clock,
+    cursors::{self, CursorFile, Exclusive},
     fork::{self, ForkLocal},
-    stores, zones,
+    stores::{self, Stores},
+    zones,
 };
 
 /// How long `close` waits for a built-in store, so that its file can be removed afterwards.
@@ -38,7 +39,7 @@ pub struct Driver {
     timed: bool,
     config: Config,
     host: Host,
-    store: Option<Arc<dyn Store>>,
+    store: Option<Stores>,
     state_dir: Option<PathBuf>,
     origin: Instant,
     // These two outlast a fork, and stand outside the lock that a child cannot take.
@@ -70,19 +71,19 @@ impl Driver {
     pub fn new(kind: Kind, mut options: Options, host: Host) -> Result<Self> {
         fork::generation();
         options.read_env(kind, |name| Some(std::env::var_os(name)?.to_string_lossy().into()))?;
-        let config = Config::new(kind, options, &zones::find)?;
+        let mut config = Config::new(kind, options, &zones::find)?;
         if let (Mode::Exclusive, Some(id)) = (config.mode, config.fixed_worker()) {
             // The number is this process's from now on, even if it forks before its first call.
-            cursors::exclusive(id)?;
+            Exclusive::open(id)?;
         }
-        let store = match &config.store {
-            Some(StoreLocation::Host) => host.store.clone(),
-            Some(location) => stores::built_in(location)?,
-            None => None,
-        };
+        let store = Stores::new(&mut config, host.store.clone())?;
         let origin = Instant::now();
         Ok(Self {
-            shared: ForkLocal::new(Shared::new(start(config.clone()), store.clone(), origin)),
+            shared: ForkLocal::new(Shared::new(
+                Generator::new(config.clone(), seed()),
+                store.clone(),
+                origin,
+            )),
             timed: kind != Kind::Segments,
             state_dir: (config.mode == Mode::Worker).then(cursors::state_dir).transpose()?,
             config,
@@ -98,7 +99,8 @@ impl Driver {
         self.shared.get_or_renew(|| {
             let mut config = self.config.clone();
             config.resume_after(self.last_stamp.load(Relaxed));
-            let mut generator = start(config);
+            let mut generator = Generator::new(config, seed());
+            generator.drop_reserved(seed());
             if self.closed.load(Relaxed) {
                 generator.close();
             } else if self.config.store == Some(StoreLocation::Memory) {
@@ -232,7 +234,7 @@ impl Driver {
                 Some(dir) => {
                     Box::new(CursorFile::open(dir, id, shared.mono_ms())?) as Box<dyn Cursor>
                 }
-                None => Box::new(cursors::exclusive(id)?),
+                None => Box::new(Exclusive::open(id)?),
             })
         })
     }
@@ -279,7 +281,7 @@ impl Driver {
 
     /// Forgets every grant. Call it after a snapshot of this process's memory is restored.
     pub fn drop_reserved(&self) {
-        self.shared().lock().generator.drop_reserved();
+        self.shared().lock().generator.drop_reserved(seed());
     }
 
     /// Makes all calls fail with `closed`, waiting ones too. If a built-in store is being written,
@@ -291,9 +293,9 @@ impl Driver {
     }
 }
 
-fn start(config: Config) -> Generator {
-    // The seed only spreads probes and retries and names an HLC node: no promise rests on it.
-    Generator::new(config, getrandom::u64().unwrap_or_default())
+/// It only spreads probes and retries and names an HLC node: no ID rests on it.
+fn seed() -> u64 {
+    getrandom::u64().unwrap_or_default()
 }
 
 impl Drop for Driver {

@@ -10,10 +10,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use tickmint_core::{Failure, Generator, Poll, Request, Run, err};
+use tickmint_core::{Failure, FileJob, Generator, Poll, Request, Run, err};
 
 use super::{host, loan::Loan};
-use crate::{Store, fork};
+use crate::{fork, stores::Stores};
 
 /// Bounds what a store that never returns can tie up.
 const MAX_THREADS: usize = 32;
@@ -27,7 +27,7 @@ pub(super) struct Shared {
     answered: Condvar,
     /// Wakes refill threads.
     queued: Condvar,
-    store: Option<Arc<dyn Store>>,
+    store: Option<Stores>,
     origin: Instant,
 }
 
@@ -38,16 +38,22 @@ pub(super) struct State {
     /// The latest reading of a host's clock, and how many there have been.
     pub host_reading: (i64, u64),
     lent: u64,
-    queue: VecDeque<(Request, Instant)>,
+    queue: VecDeque<Job>,
     threads: usize,
     /// Threads that are inside the store.
     busy: usize,
 }
 
+enum Job {
+    /// With its deadline.
+    Reserve(Request, Instant),
+    File(FileJob),
+}
+
 pub(super) type Locked<'a> = MutexGuard<'a, State>;
 
 impl Shared {
-    pub fn new(generator: Generator, store: Option<Arc<dyn Store>>, origin: Instant) -> Self {
+    pub fn new(generator: Generator, store: Option<Stores>, origin: Instant) -> Self {
         let state = State {
             generator,
             events: 0,
@@ -118,53 +124,59 @@ impl Shared {
         drop(self.answered.wait_timeout_while(state, patience, |state| state.busy > 0));
     }
 
-    /// Hands the reservations that are due to threads. Returns when to look again, if ever.
+    /// Hands the work that is due to threads. Returns when to look again, if ever.
     pub fn refill(self: &Arc<Self>, state: &mut State, mono_ms: u64) -> Option<Duration> {
-        let store = self.store.as_ref()?;
+        let stores = self.store.as_ref()?;
         loop {
-            let request = match state.generator.poll_request(mono_ms) {
-                Poll::Send(request) => request,
-                Poll::Later(ms) => return Some(Duration::from_millis(ms)),
-                Poll::Idle => return None,
+            let job = match state.generator.poll_file(mono_ms) {
+                Some(job) => Job::File(job),
+                None => match state.generator.poll_request(mono_ms) {
+                    Poll::Send(request) => {
+                        let deadline = Instant::now() + Duration::from_millis(request.timeout_ms);
+                        Job::Reserve(request, deadline)
+                    }
+                    Poll::Later(ms) => return Some(Duration::from_millis(ms)),
+                    Poll::Idle => return None,
+                },
             };
             if state.queue.len() + state.busy < state.threads {
                 self.queued.notify_one();
-            } else if let Err(reason) = self.spawn(state, store) {
+            } else if let Err(reason) = self.spawn(state, stores) {
                 let error = err!(StoreUnavailable, "no thread can call the store: {reason}");
-                state.generator.answer(request.ticket, Err(Failure::Passing(error)), mono_ms);
+                match job {
+                    Job::Reserve(Request { ticket, .. }, _) => {
+                        state.generator.answer(ticket, Err(Failure::Passing(error)), mono_ms);
+                    }
+                    Job::File(job) => state.generator.answer_file(&job, Err(error), mono_ms),
+                }
                 continue;
             }
-            let deadline = Instant::now() + Duration::from_millis(request.timeout_ms);
-            state.queue.push_back((request, deadline));
+            state.queue.push_back(job);
         }
     }
 
-    fn spawn(self: &Arc<Self>, state: &mut State, store: &Arc<dyn Store>) -> std::io::Result<()> {
+    fn spawn(self: &Arc<Self>, state: &mut State, stores: &Stores) -> std::io::Result<()> {
         if state.threads >= MAX_THREADS {
             return Err(std::io::Error::other("its earlier calls have not returned"));
         }
-        let (shared, store) = (self.clone(), store.clone());
+        let (shared, stores) = (self.clone(), stores.clone());
         thread::Builder::new()
             .name("tickmint-refill".into())
-            .spawn(move || shared.serve(&*store))?;
+            .spawn(move || shared.serve(&stores))?;
         state.threads += 1;
         Ok(())
     }
 
-    fn serve(self: &Arc<Self>, store: &dyn Store) {
+    fn serve(self: &Arc<Self>, stores: &Stores) {
         let mut state = self.lock();
         let mut lingered = false;
-        while state.generator.stopped().is_none() {
+        while !state.generator.is_finished() {
             let retry = self.refill(&mut state, self.mono_ms());
-            if let Some((request, deadline)) = state.queue.pop_front() {
+            if let Some(job) = state.queue.pop_front() {
                 state.busy += 1;
                 drop(state);
-                let timeout = deadline.saturating_duration_since(Instant::now());
-                let result = host::call(self.id(), || store.reserve(&request.reservation, timeout));
-                let result = result.unwrap_or_else(|error| Err(Failure::Lasting(error)));
-                state = self.lock();
+                state = self.work(job, stores);
                 state.busy -= 1;
-                state.generator.answer(request.ticket, result.map(Into::into), self.mono_ms());
                 self.wake_callers(&mut state);
                 lingered = false;
             } else if lingered && retry.is_none() {
@@ -176,5 +188,25 @@ impl Shared {
             }
         }
         state.threads -= 1;
+    }
+
+    /// Does a job with no lock held, and then locks the generator to give it the result.
+    fn work(&self, job: Job, stores: &Stores) -> Locked<'_> {
+        let mut state;
+        match job {
+            Job::Reserve(Request { ticket, reservation, .. }, deadline) => {
+                let timeout = deadline.saturating_duration_since(Instant::now());
+                let result = host::call(self.id(), || stores.main.reserve(&reservation, timeout));
+                let result = result.unwrap_or_else(|error| Err(Failure::Lasting(error)));
+                state = self.lock();
+                state.generator.answer(ticket, result.map(Into::into), self.mono_ms());
+            }
+            Job::File(job) => {
+                let result = stores.run(&job);
+                state = self.lock();
+                state.generator.answer_file(&job, result, self.mono_ms());
+            }
+        }
+        state
     }
 }

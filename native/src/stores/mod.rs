@@ -8,7 +8,9 @@ use std::{sync::Arc, time::Duration};
 
 pub use memory::MemoryStore;
 pub(crate) use memory::inherited;
-use tickmint_core::{Failure, Reservation, Result, StoreLocation, err};
+use tickmint_core::{
+    Config, Failure, FileJob, FileResult, Reservation, Result, StoreLocation, err,
+};
 
 /// Keeps marks. [`Reservation`] has the contract.
 ///
@@ -26,8 +28,30 @@ impl<T: Store + ?Sized> Store for Arc<T> {
     }
 }
 
+/// A built-in store, which can also be looked after.
+pub(crate) trait Backend: Store {
+    /// The keys of Tickmint's own that start with `prefix`, with their marks.
+    fn list(&self, prefix: &str, timeout: Duration) -> Result<Vec<(String, u64)>, Failure>;
+
+    /// Removes keys of Tickmint's own.
+    fn delete(&self, keys: &[String], timeout: Duration) -> Result<(), Failure>;
+
+    /// Creates what first use does not. With `alarmed`, a store that is new starts out so.
+    fn create(&self, _alarmed: bool, _timeout: Duration) -> Result<(), Failure> {
+        Ok(())
+    }
+
+    /// Names the store, with no secrets and nothing that differs between its clients.
+    fn identity(&self) -> String;
+
+    /// Describes the table that segments share with another program, if there is one.
+    fn segment_table(&self) -> Option<&str> {
+        None
+    }
+}
+
 /// The built-in store at `location`, not yet connected. The core and the host serve the others.
-pub(crate) fn built_in(location: &StoreLocation) -> Result<Option<Arc<dyn Store>>> {
+pub(crate) fn built_in(location: &StoreLocation) -> Result<Option<Arc<dyn Backend>>> {
     match location {
         StoreLocation::Memory | StoreLocation::Host => Ok(None),
         #[cfg(feature = "sqlite")]
@@ -39,5 +63,40 @@ pub(crate) fn built_in(location: &StoreLocation) -> Result<Option<Arc<dyn Store>
             "store is a URL of a kind that is not built in; give a file's path (starting with ./ \
              if it holds a colon), \"memory:\" or a store of your own"
         )),
+    }
+}
+
+/// What the refill threads of one generator call.
+#[derive(Clone)]
+pub(crate) struct Stores {
+    pub main: Arc<dyn Store>,
+    #[cfg(feature = "sqlite")]
+    fallback: Option<Arc<sqlite::Sqlite>>,
+}
+
+impl Stores {
+    /// Nothing, if the core or the binding serves the store itself.
+    pub fn new(config: &mut Config, host: Option<Arc<dyn Store>>) -> Result<Option<Self>> {
+        let backend = config.store.as_ref().map(built_in).transpose()?.flatten();
+        if let Some(backend) = &backend {
+            config.describe_store(&backend.identity(), backend.segment_table());
+        }
+        let host = host.filter(|_| config.store == Some(StoreLocation::Host));
+        let Some(main) = backend.map(|backend| backend as _).or(host) else { return Ok(None) };
+        Ok(Some(Self {
+            main,
+            #[cfg(feature = "sqlite")]
+            fallback: config.fallback().map(sqlite::Sqlite::new).transpose()?.map(Arc::new),
+        }))
+    }
+
+    /// Does work on the fallback file.
+    #[cfg_attr(not(feature = "sqlite"), allow(unused_variables))]
+    pub fn run(&self, job: &FileJob) -> Result<FileResult> {
+        #[cfg(feature = "sqlite")]
+        if let Some(file) = &self.fallback {
+            return file.run(job);
+        }
+        Err(err!(InvalidConfig, "a fallback needs the sqlite feature"))
     }
 }

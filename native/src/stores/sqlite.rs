@@ -2,17 +2,23 @@
 //!
 //! The file is open only during a reservation, while forks are held off. It keeps the rollback
 //! journal, because a write-ahead log that crosses a fork loses commits.
+//!
+//! SQLite's locks on Unix belong to the process: closing any descriptor of the file drops them, and
+//! two copies of SQLite do not keep each other out. So there the store locks the file itself.
 
 use std::{
-    env, fs,
+    env,
+    fs::{self, File, TryLockError},
+    io::{self, Read},
     path::{self, PathBuf},
     thread,
     time::{Duration, Instant},
 };
 
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, TransactionBehavior};
-use tickmint_core::{Failure, Reservation, Result, err};
+use tickmint_core::{Failure, FileJob, FileResult, Reservation, Result, err};
 
+use super::Backend;
 use crate::{Store, fork};
 
 /// "TKMT".
@@ -25,11 +31,16 @@ const CREATE: &str = "CREATE TABLE tickmint_marks (
 /// `synchronous = EXTRA`, which also syncs the removal of the journal.
 const SYNC_EXTRA: i64 = 3;
 
+/// How long work on a fallback file waits for its lock.
+const FALLBACK_PATIENCE: Duration = Duration::from_secs(2);
+
 pub(crate) struct Sqlite {
     path: PathBuf,
 }
 
 enum Fault {
+    Locked,
+    Io(io::Error),
     Sqlite(rusqlite::Error),
     Unsafe(&'static str),
 }
@@ -37,6 +48,12 @@ enum Fault {
 impl From<rusqlite::Error> for Fault {
     fn from(error: rusqlite::Error) -> Self {
         Self::Sqlite(error)
+    }
+}
+
+impl From<io::Error> for Fault {
+    fn from(error: io::Error) -> Self {
+        Self::Io(error)
     }
 }
 
@@ -50,31 +67,65 @@ impl Sqlite {
         }
     }
 
-    fn attempt(&self, reservation: &Reservation) -> Result<u64, Fault> {
-        let _no_fork = fork::files();
-        // SQLite takes a file of one byte for an empty one, and would write over it.
-        if fs::metadata(&self.path).is_ok_and(|file| file.is_file() && file.len() == 1) {
-            return Err(Fault::Unsafe("it is not a Tickmint store"));
+    pub fn run(&self, job: &FileJob) -> Result<FileResult> {
+        let result = self.transact(FALLBACK_PATIENCE, |file| job.run(|each| reserve(file, each)));
+        result.map_err(|failure| failure.error().clone())
+    }
+
+    fn transact<T>(
+        &self,
+        timeout: Duration,
+        work: impl Fn(&Connection) -> Result<T, Fault>,
+    ) -> Result<T, Failure> {
+        // Giving up early lets the caller's error name the lock.
+        let deadline = Instant::now() + timeout / 2;
+        loop {
+            match self.attempt(&work).map_err(|fault| self.explain(fault)) {
+                Err(Failure::Passing(_)) if Instant::now() < deadline => {
+                    let jitter_us = getrandom::u32().unwrap_or(0) % 4000;
+                    thread::sleep(Duration::from_micros(200 + u64::from(jitter_us)));
+                }
+                result => return result,
+            }
         }
-        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE;
-        let mut connection = Connection::open_with_flags(&self.path, flags)?;
+    }
+
+    fn attempt<T>(&self, work: impl Fn(&Connection) -> Result<T, Fault>) -> Result<T, Fault> {
+        let _no_fork = fork::files();
+        let _locked = self.open_locked()?;
+        let (flags, vfs) =
+            (OpenFlags::SQLITE_OPEN_READ_WRITE, if cfg!(unix) { "unix-none" } else { "win32" });
+        let mut connection = Connection::open_with_flags_and_vfs(&self.path, flags, vfs)?;
         // Waiting is done outside, where it holds up neither forks nor other files.
         connection.busy_timeout(Duration::ZERO)?;
         connection.execute_batch("PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON")?;
         let transaction = connection.transaction_with_behavior(TransactionBehavior::Exclusive)?;
         prepare(&transaction)?;
-        let key = reservation.key.as_bytes();
-        let select = "SELECT mark FROM tickmint_marks WHERE key = ?";
-        let mark: Option<i64> =
-            transaction.query_row(select, [key], |row| row.get(0)).optional()?;
-        let mark =
-            u64::try_from(mark.unwrap_or(0)).map_err(|_| Fault::Unsafe("a mark is negative"))?;
-        if let Some(new_mark) = reservation.new_mark(mark) {
-            let upsert = "INSERT OR REPLACE INTO tickmint_marks (key, mark) VALUES (?, ?)";
-            transaction.execute(upsert, (key, new_mark as i64))?;
-        }
+        let result = work(&transaction)?;
         transaction.commit()?;
-        Ok(mark)
+        Ok(result)
+    }
+
+    fn open_locked(&self) -> Result<File, Fault> {
+        if fs::metadata(&self.path).is_ok_and(|found| !found.is_file()) {
+            return Err(Fault::Unsafe("it is not a regular file"));
+        }
+        let file =
+            File::options().read(true).write(true).create(true).truncate(false).open(&self.path)?;
+        lock(&file).map_err(|error| match error {
+            TryLockError::WouldBlock => Fault::Locked,
+            TryLockError::Error(error) => Fault::Io(error),
+        })?;
+        let mut header = Vec::new();
+        (&file).take(20).read_to_end(&mut header)?;
+        match header[..] {
+            // SQLite takes a file of one byte for an empty one, and would write over it.
+            [_] => Err(Fault::Unsafe("it is not a Tickmint store")),
+            [.., 2, 2] => {
+                Err(Fault::Unsafe("it has a write-ahead log, and needs journal_mode = DELETE"))
+            }
+            _ => Ok(file),
+        }
     }
 
     fn explain(&self, fault: Fault) -> Failure {
@@ -86,23 +137,50 @@ impl Sqlite {
                  if this was it, a new file must start above every value issued"
             ))
         };
-        let error = match fault {
-            Fault::Unsafe(reason) => return untrusted(&reason),
-            Fault::Sqlite(error) => error,
+        let unwritable = |error: &dyn std::fmt::Display| {
+            Failure::Lasting(err!(
+                StoreUnavailable,
+                "{path} cannot be written: {error}; check that its directory exists, that both are \
+                 writable, and that the disk has room"
+            ))
         };
-        let unavailable =
-            |remedy| err!(StoreUnavailable, "{path} cannot be written: {error}; {remedy}");
-        match error.sqlite_error_code() {
-            Some(ErrorCode::DatabaseBusy) => {
-                Failure::Passing(unavailable("another process holds its lock"))
-            }
-            Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt | ErrorCode::Unknown)
-            | None => untrusted(&error),
-            Some(_) => Failure::Lasting(unavailable(
-                "check that its directory exists, that both are writable, and that the disk has room",
-            )),
+        let locked =
+            || Failure::Passing(err!(StoreUnavailable, "another process holds the lock of {path}"));
+        match fault {
+            Fault::Locked => locked(),
+            Fault::Io(error) => unwritable(&error),
+            Fault::Unsafe(reason) => untrusted(&reason),
+            Fault::Sqlite(error) => match error.sqlite_error_code() {
+                Some(ErrorCode::DatabaseBusy) => locked(),
+                Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt | ErrorCode::Unknown)
+                | None => untrusted(&error),
+                Some(_) => unwritable(&error),
+            },
         }
     }
+}
+
+/// Takes a lock that belongs to this descriptor, and that keeps other users of SQLite out too.
+#[cfg(any(target_os = "linux", target_os = "android"))]
+fn lock(file: &File) -> Result<(), TryLockError> {
+    use std::os::fd::AsRawFd;
+
+    // SAFETY: all fields are integers. Zeros stand for the whole file.
+    let whole = libc::flock { l_type: libc::F_WRLCK as _, ..unsafe { std::mem::zeroed() } };
+    // SAFETY: the descriptor is open, and the pointer is to a live `flock`.
+    if unsafe { libc::fcntl(file.as_raw_fd(), libc::F_OFD_SETLK, &whole) } == 0 {
+        return Ok(());
+    }
+    Err(match io::Error::last_os_error() {
+        error if error.kind() == io::ErrorKind::WouldBlock => TryLockError::WouldBlock,
+        error => TryLockError::Error(error),
+    })
+}
+
+/// On macOS and the BSDs, `flock` is such a lock. On Windows, SQLite's own is.
+#[cfg(not(any(target_os = "linux", target_os = "android")))]
+fn lock(file: &File) -> Result<(), TryLockError> {
+    if cfg!(unix) { file.try_lock() } else { Ok(()) }
 }
 
 /// Sets up an empty file, and refuses any that is not ours or would not keep a commit.
@@ -110,13 +188,12 @@ fn prepare(connection: &Connection) -> Result<(), Fault> {
     let number = |sql| connection.query_row(sql, [], |row| row.get::<_, i64>(0));
     let identity = (number("PRAGMA application_id")?, number("PRAGMA user_version")?);
     let is_new = identity == (0, 0) && number("SELECT count(*) FROM sqlite_schema")? == 0;
-    let journal: String = connection.query_row("PRAGMA journal_mode", [], |row| row.get(0))?;
     if !is_new && identity.0 != APPLICATION_ID {
         Err(Fault::Unsafe("it is another program's database"))
     } else if !is_new && identity.1 != FORMAT {
         Err(Fault::Unsafe("it was written by a newer Tickmint"))
-    } else if journal != "delete" || number("PRAGMA synchronous")? != SYNC_EXTRA {
-        Err(Fault::Unsafe("it needs journal_mode = DELETE and synchronous = EXTRA"))
+    } else if number("PRAGMA synchronous")? != SYNC_EXTRA {
+        Err(Fault::Unsafe("it needs synchronous = EXTRA"))
     } else if is_new {
         connection.pragma_update(None, "application_id", APPLICATION_ID)?;
         connection.pragma_update(None, "user_version", FORMAT)?;
@@ -126,18 +203,45 @@ fn prepare(connection: &Connection) -> Result<(), Fault> {
     }
 }
 
+fn reserve(file: &Connection, reservation: &Reservation) -> Result<u64, Fault> {
+    let key = reservation.key.as_bytes();
+    let select = "SELECT mark FROM tickmint_marks WHERE key = ?";
+    let mark: Option<i64> = file.query_row(select, [key], |row| row.get(0)).optional()?;
+    let mark = u64::try_from(mark.unwrap_or(0)).map_err(|_| Fault::Unsafe("a mark is negative"))?;
+    if let Some(new_mark) = reservation.new_mark(mark) {
+        let upsert = "INSERT OR REPLACE INTO tickmint_marks (key, mark) VALUES (?, ?)";
+        file.execute(upsert, (key, new_mark as i64))?;
+    }
+    Ok(mark)
+}
+
 impl Store for Sqlite {
     fn reserve(&self, reservation: &Reservation, timeout: Duration) -> Result<u64, Failure> {
-        // Giving up early lets the caller's error name the lock.
-        let deadline = Instant::now() + timeout / 2;
-        loop {
-            match self.attempt(reservation).map_err(|fault| self.explain(fault)) {
-                Err(Failure::Passing(_)) if Instant::now() < deadline => {
-                    let jitter_us = getrandom::u32().unwrap_or(0) % 4000;
-                    thread::sleep(Duration::from_micros(200 + u64::from(jitter_us)));
-                }
-                result => return result,
-            }
-        }
+        self.transact(timeout, |file| reserve(file, reservation))
+    }
+}
+
+impl Backend for Sqlite {
+    fn list(&self, prefix: &str, timeout: Duration) -> Result<Vec<(String, u64)>, Failure> {
+        self.transact(timeout, |file| {
+            let sql =
+                "SELECT CAST(key AS TEXT), mark FROM tickmint_marks WHERE key >= ? AND key < ?";
+            let (mut select, end) = (file.prepare(sql)?, format!("{prefix}\x7f"));
+            let rows = select.query_map([prefix.as_bytes(), end.as_bytes()], |row| {
+                Ok((row.get(0)?, row.get::<_, i64>(1)? as u64))
+            })?;
+            Ok(rows.collect::<Result<_, _>>()?)
+        })
+    }
+
+    fn delete(&self, keys: &[String], timeout: Duration) -> Result<(), Failure> {
+        self.transact(timeout, |file| {
+            let mut delete = file.prepare("DELETE FROM tickmint_marks WHERE key = ?")?;
+            Ok(keys.iter().try_for_each(|key| delete.execute([key.as_bytes()]).map(drop))?)
+        })
+    }
+
+    fn identity(&self) -> String {
+        self.path.display().to_string()
     }
 }

@@ -27,6 +27,7 @@ fn a_failing_worker_callback_keeps_its_cause() {
         fails(ids.next_id(), Code::CallbackFailed).source().unwrap().to_string(),
         "no lease"
     );
+    assert_eq!(ids.health().status, Status::Degraded);
 }
 
 #[test]
@@ -76,4 +77,12 @@ fn a_callback_that_draws_from_its_own_generator_is_refused() {
             .unwrap(),
         1
     );
+}
+
+#[test]
+fn a_clock_that_keeps_dropping_the_number_ends_at_the_timeout() {
+    static IDS: OnceLock<Snowflake> = OnceLock::new();
+    let clock = || (IDS.get().unwrap().drop_reserved(), T).1;
+    let builder = Snowflake::builder().worker(902).exclusive(true).clock(clock).timeout_ms(50);
+    fails(IDS.get_or_init(|| builder.build().unwrap()).next_id(), Code::CallbackFailed);
 }

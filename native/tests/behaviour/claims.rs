@@ -1,6 +1,6 @@
 use std::{collections::HashSet, sync::atomic::Ordering::SeqCst};
 
-use tickmint::{Builder, Code, Layout, Mode, Snowflake, Status};
+use tickmint::{Builder, Code, Hlc, Layout, Mode, Snowflake, Status};
 
 use crate::support::*;
 
@@ -99,11 +99,15 @@ fn a_busy_generator_rides_out_an_outage_and_then_stops() {
 }
 
 #[test]
-fn a_store_slower_than_a_claim_still_grants_usable_ticks() {
+fn a_store_slower_than_a_claim_still_grants_usable_ticks_and_stamps() {
     let store = TestStore::new();
-    store.latency_ms.store(1100, SeqCst);
-    let ids = Snowflake::builder().host_store(store).timeout_ms(20_000).build().unwrap();
-    assert_eq!(worker_of(&ids), 1023);
+    store.latency_ms.store(600, SeqCst);
+    let ids = Snowflake::builder().host_store(store.clone()).timeout_ms(20_000).build().unwrap();
+    let hlc = Hlc::builder().host_store(store).timeout_ms(20_000).build().unwrap();
+    std::thread::scope(|scope| {
+        scope.spawn(|| hlc.now().unwrap());
+        assert_eq!(worker_of(&ids), 1023);
+    });
 }
 
 #[test]

@@ -1,6 +1,6 @@
 use std::thread;
 
-use tickmint::{Code, Hlc, Snowflake, Stamp};
+use tickmint::{Code, Hlc, Snowflake, Stamp, Status};
 
 use crate::support::*;
 
@@ -76,4 +76,24 @@ fn stamp_texts_sort_as_stamps_do_and_parse_back() {
     assert!(texts.is_sorted_by(|a, b| a < b) && stamps.is_sorted_by(|a, b| a < b));
     assert!(stamps.iter().zip(&texts).all(|(stamp, text)| stamp.to_string() == *text));
     assert_eq!(stamps[1], Stamp { value: (T as u64) << 16 | 1, node: Some("eu-1") });
+}
+
+#[test]
+fn an_above_that_is_out_of_reach_shows_in_health() {
+    let ids = Snowflake::builder().store("memory:").above(1_i64 << 62).build().unwrap();
+    assert_eq!(ids.health().status, Status::Down);
+    fails(ids.warm(), Code::TimeOutOfRange);
+}
+
+#[test]
+fn copies_of_a_clock_with_no_store_take_other_nodes() {
+    for builder in [Hlc::builder(), Hlc::builder().node("n".repeat(64))] {
+        let hlc = builder.build().unwrap();
+        let node = |_| {
+            let text = hlc.now_text().unwrap();
+            hlc.drop_reserved();
+            Stamp::parse(&text).unwrap().node.unwrap().to_owned()
+        };
+        assert_distinct((0..10).map(node).collect());
+    }
 }

@@ -13,7 +13,9 @@ fn a_generator_calls_its_store_only_while_it_is_used() {
     ids.next_id().unwrap();
     thread::sleep(Duration::from_millis(1200));
     let log = store.log.lock().unwrap();
-    let keys: Vec<_> = log.iter().map(|(reservation, _)| reservation.key.as_str()).collect();
+    let writes = log.iter().filter(|(reservation, _)| reservation.count > 0);
+    let keys: Vec<_> = writes.map(|(reservation, _)| reservation.key.as_str()).collect();
+    assert!(log.len() <= keys.len() * 2);
     assert_eq!(keys[..2], ["settings/default/snowflake", "snowflake/default/1023"]);
     // A slow machine may take so long over the first call that it renews once.
     assert!(keys.len() <= 3 && ids.health().workers.len() <= keys.len() - 2);
@@ -104,7 +106,7 @@ fn serials_are_reserved_sparingly_and_early() {
     clock.advance(3_599_000);
     orders.next_number(&fields(1)).unwrap();
     eventually(|| {
-        orders.stats().reservations == store.log.lock().unwrap().len() as u64
+        orders.stats().reservations * 2 == store.log.lock().unwrap().len() as u64
             && !store.grants("order/default/19/23101515").is_empty()
     });
     assert_eq!(store.grants("order/default/19/23101515"), vec![1..11]);
@@ -123,4 +125,26 @@ fn a_serial_can_be_widened_but_a_template_not_otherwise_changed() {
     assert_eq!(next("{YYMMDD}{serial:4}").unwrap(), "2310150001");
     assert_eq!(next("{YYMMDD}{serial:5}").unwrap(), "23101500001");
     fails(next("{YYMM}{serial:6}"), Code::ConfigMismatch);
+}
+
+#[test]
+fn callers_that_wait_together_share_a_reservation() {
+    let store = TestStore::new();
+    store.latency_ms.store(50, SeqCst);
+    let orders = OrderNumbers::builder().host_store(store.clone()).clock(|| T).build().unwrap();
+    thread::scope(|scope| {
+        for _ in 0..100 {
+            scope.spawn(|| orders.next_numbers(20, &[("business", 1), ("region", 0)]).unwrap());
+        }
+    });
+    let grants = store.grants("order");
+    assert!(grants.len() < 20 && grants[grants.len() - 1].end == 2001, "{grants:?}");
+}
+
+#[test]
+fn a_batch_that_skipped_serials_would_spoil_uses_up_nothing() {
+    let orders = OrderNumbers::builder().store("memory:").clock(|| T).build().unwrap();
+    let fields = [("business", 1), ("region", 0)];
+    fails(orders.next_numbers(999_999, &fields), Code::Exhausted);
+    assert_eq!(orders.next_numbers(999_000, &fields).unwrap()[0][..18], *"231015140100000001");
 }

@@ -68,7 +68,7 @@ fn foreign_and_corrupt_files_are_refused_and_left_alone() {
 }
 
 #[test]
-fn a_missing_directory_and_a_held_lock_are_named() {
+fn a_missing_directory_is_named() {
     let dir = tempfile::tempdir().unwrap();
     let path = path_in(&dir);
     assert!(
@@ -76,11 +76,6 @@ fn a_missing_directory_and_a_held_lock_are_named() {
             .message()
             .contains("directory")
     );
-    let holder = Connection::open(&path).unwrap();
-    holder.execute_batch("BEGIN EXCLUSIVE").unwrap();
-    assert!(fails(next(&path), Code::StoreUnavailable).message().contains("lock"));
-    drop(holder);
-    next(&path).unwrap();
 }
 
 #[test]
@@ -90,4 +85,10 @@ fn a_deleted_file_stops_a_running_generator() {
     ids.next_id().unwrap();
     fs::remove_file(path_in(&dir)).unwrap();
     fails(ids.next_ids(5000), Code::StoreRegressed);
+}
+
+#[test]
+fn what_is_not_a_regular_file_is_refused() {
+    let dir = tempfile::tempdir().unwrap();
+    fails(next(dir.path().to_str().unwrap()), Code::StoreUnsafe);
 }

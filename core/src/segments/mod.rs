@@ -1,0 +1,235 @@
+//! Segment IDs: counted up from blocks that the store grants.
+//!
+//! IDs from one generator rise, and no clock can harm them. Generators interleave by blocks, and
+//! what one has in stock when it stops is a gap. IDs from a fallback file are older, and may dip.
+
+mod fallback;
+
+use alloc::{string::String, vec::Vec};
+use core::ops::Range;
+
+use fallback::Fallback;
+pub use fallback::{FileJob, FileResult};
+
+use crate::{
+    Call, Code, Config, Error, Health, MAX_BATCH, MAX_MARK, Now, Options, Reservation, Result, Run,
+    Status, err,
+    issuer::{Answer, Ask, Issuer, Progress, Turn},
+    keys,
+    options::DAY_MS,
+    refill::Flight,
+    stock::Stock,
+};
+
+/// The recent rate looks back one to two of these.
+const RATE_WINDOW_MS: u64 = 60_000;
+/// The tag of a reservation for the fallback file.
+const FOR_FILE: &[u64] = &[1];
+
+#[derive(Clone)]
+pub(crate) struct Settings {
+    ids: Range<u64>,
+    step: u64,
+    reserve_ahead_ms: u64,
+    /// Describes the table whose row is shared with another program.
+    pub table: Option<String>,
+    pub fallback: Option<fallback::Settings>,
+}
+
+impl Settings {
+    pub fn new(options: &mut Options) -> Result<Self> {
+        let start = options.int("start", 0..=MAX_MARK - 1)?.unwrap_or(1);
+        Ok(Self {
+            ids: start..options.int("end", start + 1..=MAX_MARK)?.unwrap_or(MAX_MARK),
+            step: options.int("step", 1..=100 * MAX_BATCH)?.unwrap_or(1000),
+            reserve_ahead_ms: options.int("reserve_ahead_ms", 0..=DAY_MS)?.unwrap_or(600_000),
+            table: None,
+            fallback: if cfg!(feature = "fallback") {
+                fallback::Settings::new(options)?
+            } else {
+                None
+            },
+        })
+    }
+}
+
+pub(crate) struct Segments {
+    settings: Settings,
+    stock: Stock,
+    /// The two latest samples of the monotonic time and of how many IDs had been issued by then.
+    samples: Option<[(u64, u64); 2]>,
+    fallback: Option<Fallback>,
+    /// When the call that has been dry the longest began.
+    dry_since_ms: Option<u64>,
+}
+
+impl Segments {
+    pub fn new(settings: Settings) -> Self {
+        let fallback = settings.fallback.clone().map(Fallback::new);
+        Self { settings, stock: Stock::default(), samples: None, fallback, dry_since_ms: None }
+    }
+
+    /// A constant `None` lets drivers with no files leave the fallback's code out.
+    fn fallback(&self) -> Option<&Fallback> {
+        self.fallback.as_ref().filter(|_| cfg!(feature = "fallback"))
+    }
+
+    pub fn may_fall_back(&self) -> bool {
+        self.fallback().is_some_and(Fallback::may_serve)
+    }
+
+    /// `failure` is the store's latest, if it is failing.
+    pub fn poll_file(
+        &mut self,
+        config: &Config,
+        failure: Option<Code>,
+        mono_ms: u64,
+    ) -> Option<FileJob> {
+        let need = self.stock.need.count(mono_ms);
+        let silent = self.dry_since_ms.is_some_and(|ms| mono_ms >= ms + patience_ms(config));
+        let outage = failure.map_or(silent, |code| code == Code::StoreUnavailable);
+        let draw = if outage && need > 0 { need.max(self.settings.step) } else { 0 };
+        self.fallback.as_mut()?.poll(&config.name, draw, &self.settings.ids, mono_ms)
+    }
+
+    pub fn answer_file(&mut self, result: Result<FileResult>, mono_ms: u64) {
+        self.fallback.iter_mut().for_each(|fallback| fallback.answer(&result, mono_ms));
+        if let Ok(FileResult { drawn, left }) = result {
+            // The store once granted up to the range's end, so a lower mark shows lost writes.
+            let grant = Some(drawn).filter(|drawn| !drawn.is_empty());
+            self.stock.receive(Answer { tag: &[], grant, mark: left.end, latency_ms: 0 });
+        }
+    }
+
+    /// IDs a second. A moment counts as a second, so that a few quick calls are no flood.
+    fn rate(&self, mono_ms: u64) -> f64 {
+        let since = |&(then_ms, issued): &(u64, u64)| {
+            (self.stock.issued - issued) as f64 * 1e3
+                / mono_ms.saturating_sub(then_ms).max(1000) as f64
+        };
+        self.samples.iter().flatten().map(since).fold(0.0, f64::max)
+    }
+
+    fn left(&self) -> u64 {
+        self.stock.left_in(&self.settings.ids)
+    }
+
+    fn exhausted(&self) -> Error {
+        let (left, end) = (self.left() + self.stock.len, self.settings.ids.end);
+        err!(Exhausted, "only {left} IDs are left below {end}; widen the column and raise end")
+    }
+}
+
+/// How long a call waits for a silent store before it turns to the fallback.
+fn patience_ms(config: &Config) -> u64 {
+    (config.timeout_ms / 2).min(1000)
+}
+
+impl Issuer for Segments {
+    fn take(&mut self, call: &mut Call, turn: &mut Turn<'_>) -> Result<Progress> {
+        let sample = (turn.now.mono_ms, self.stock.issued);
+        let samples = self.samples.get_or_insert([sample; 2]);
+        if sample.0 >= samples[1].0 + RATE_WINDOW_MS {
+            *samples = [samples[1], sample];
+        }
+        if call.remaining > self.stock.len + self.left() {
+            return Err(self.exhausted());
+        }
+        if let Some(fallback) = self.fallback() {
+            // The first call waits for the file to be stocked, since its process may soon exit.
+            let first = self.stock.issued == 0 && self.stock.len > 0 && !fallback.in_use;
+            let patient = turn.now.mono_ms < turn.timer.started_ms + patience_ms(turn.config);
+            if fallback.is_read()? && first && patient && !fallback.is_stocked(self.left()) {
+                return Ok(Progress::Sleep(1));
+            }
+        }
+        if call.warm && self.stock.len > 0 {
+            return Ok(Progress::Done);
+        }
+        while call.remaining > 0 {
+            let Some(ids) = self.stock.draw(call.remaining) else {
+                self.dry_since_ms.get_or_insert(turn.timer.started_ms);
+                return Ok(self.stock.need.state(call, turn));
+            };
+            call.push(Run { first: ids.start, count: ids.end - ids.start, step: 1 });
+        }
+        Ok(Progress::Done)
+    }
+
+    fn ask(&mut self, name: &str, flights: &[Flight], mono_ms: u64) -> Option<Ask> {
+        let Settings { ref ids, step, reserve_ahead_ms, .. } = self.settings;
+        let Stock { len, issued, known, need, .. } = self.stock;
+        let need = need.count(mono_ms);
+        // Aiming at no more than was issued lets the total at most double with each block.
+        let covering = (self.rate(mono_ms) * reserve_ahead_ms as f64 / 1e3) as u64;
+        let aim = covering.min(issued).max(step);
+        let ask = |count: u64, tag| {
+            let key = keys::segment(name, self.settings.table.is_some());
+            let reservation = Reservation { key, floor: ids.start, count, limit: ids.end };
+            (count > 0).then_some(Ask { reservation, known, tag })
+        };
+        let fallback = self.fallback();
+        if !flights.is_empty() || fallback.is_some_and(|file| !file.is_read().unwrap_or(false)) {
+            return None;
+        }
+        // Only a grant from the store shows that an outage is over.
+        if need == 0 && (len * 2 >= aim || issued == 0) && !fallback.is_some_and(|file| file.in_use)
+        {
+            return ask(fallback.filter(|_| len > 0)?.wanted(self.left())?, FOR_FILE.into());
+        }
+        let for_batch = if need > 1 { need } else { 0 };
+        ask((aim.saturating_sub(len).max(step) + for_batch).min(self.left()), Vec::new())
+    }
+
+    fn answer(&mut self, mut answer: Answer<'_>) {
+        self.dry_since_ms = None;
+        if let Some(fallback) = &mut self.fallback {
+            (fallback.in_use, fallback.stale) = (false, true);
+            if answer.tag == FOR_FILE {
+                fallback.to_save = answer.grant.take();
+            }
+        }
+        self.stock.receive(answer);
+    }
+
+    fn with_fallback(&mut self) -> Option<&mut Segments> {
+        self.fallback().is_some().then_some(self)
+    }
+
+    fn lend(&self) -> Option<Run> {
+        // Refill is considered only between loans, so each is a small share of the stock.
+        let ids = self.stock.front()?;
+        Some(Run {
+            first: ids.start,
+            count: (ids.end - ids.start).min(self.stock.len / 8),
+            step: 1,
+        })
+    }
+
+    fn settle(&mut self, used: u64) {
+        self.stock.draw(used);
+    }
+
+    fn forget(&mut self) {
+        self.stock.forget();
+        (self.samples, self.dry_since_ms) = (None, None);
+        self.fallback.iter_mut().for_each(Fallback::forget);
+    }
+
+    fn report(&self, now: Now, health: &mut Health) {
+        let (rate, left) = (self.rate(now.mono_ms), self.left() + self.stock.len);
+        let stock = self.stock.len + self.fallback().map_or(0, |fallback| fallback.report(health));
+        health.runway_ms = (rate > 0.0).then(|| (stock as f64 * 1e3 / rate) as u64);
+        let ids = &self.settings.ids;
+        if left == 0 {
+            health.down(&self.exhausted());
+        } else if left <= (ids.end - ids.start) / 10 {
+            let reason = format_args!("90% of the range is used: {left} IDs are left");
+            health.add(Status::Degraded, reason);
+        }
+    }
+
+    fn stock(&self) -> u64 {
+        self.stock.len
+    }
+}

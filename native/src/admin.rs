@@ -1,0 +1,62 @@
+//! Looking after a built-in store: what `tickmint store` does.
+
+use std::{sync::Arc, time::Duration};
+
+pub use tickmint_core::admin::{Advance, Marks, Resume, is_alarmed, prune};
+use tickmint_core::{Failure, Reservation, Result, StoreLocation, err};
+
+use crate::stores::{self, Backend};
+
+/// A built-in store, opened for [`Advance`] and [`prune`].
+pub struct Admin {
+    store: Arc<dyn Backend>,
+    timeout: Duration,
+}
+
+fn plain<T>(result: Result<T, Failure>) -> Result<T> {
+    result.map_err(|failure| failure.error().clone())
+}
+
+impl Admin {
+    /// Checks a path or URL, and connects to nothing. Each operation may take `timeout`.
+    pub fn new(location: &str, timeout: Duration) -> Result<Self> {
+        match stores::built_in(&StoreLocation::parse(location)?)? {
+            Some(store) => Ok(Self { store, timeout }),
+            None => Err(err!(InvalidConfig, "a memory store cannot be reached from outside")),
+        }
+    }
+
+    /// Sets the store up if it is new, and checks that it is safe to use.
+    pub fn init(&self) -> Result<()> {
+        plain(self.store.create(false, self.timeout))?;
+        is_alarmed(self).map(drop)
+    }
+
+    /// Makes a store that was wiped usable by [`Advance`], and by no generator until that is done.
+    pub fn revive(&self) -> Result<()> {
+        plain(self.store.create(true, self.timeout))
+    }
+
+    /// Names the store, with no secrets.
+    pub fn identity(&self) -> String {
+        self.store.identity()
+    }
+}
+
+impl Marks for Admin {
+    fn reserve(&self, reservation: &Reservation) -> Result<u64> {
+        plain(self.store.reserve(reservation, self.timeout))
+    }
+
+    fn list(&self, prefix: &str) -> Result<Vec<(String, u64)>> {
+        plain(self.store.list(prefix, self.timeout))
+    }
+
+    fn delete(&self, keys: &[String]) -> Result<()> {
+        keys.chunks(500).try_for_each(|keys| plain(self.store.delete(keys, self.timeout)))
+    }
+
+    fn segment_table(&self) -> Option<&str> {
+        self.store.segment_table()
+    }
+}
