@@ -5,7 +5,7 @@ SHELL := bash
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
 .DEFAULT_GOAL := test
-.PHONY: demo test dist bench lint format mutants clean test-rust test-python test-js
+.PHONY: demo test dist bench lint format mutants clean test-rust test-python test-js test-faults-long servers fuzz
 
 export CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/tickmint
 PYTHON ?= python3
@@ -18,35 +18,55 @@ include bindings-python/rules.mk bindings-wasm/rules.mk bindings-node/rules.mk
 demo: build/python-installed
 	$(VENV)/python examples/python/demo.py
 
-dist: build/wheel-built dist/tickmint-$(VERSION).tar.gz $(TARBALL)
+dist: build/wheel-built dist/tickmint-$(VERSION).tar.gz $(TARBALL) dist/tickmint
+
+dist/tickmint: $(NATIVE) cli/Cargo.toml $(shell find cli/src -type f)
+	cargo build --release --locked -p tickmint-cli
+	mkdir -p dist && cp target/release/tickmint $@
 
 test: lint test-rust mutants test-js test-python
+	fuzz/run.sh 2
 
 test-rust:
-	cargo test --locked -p tickmint-core -p tickmint
-	cargo run --locked -p tickmint --example threads
+	cargo test --locked -p tickmint-core -p tickmint --features tickmint/servers
+	cargo run --locked -p tickmint --features servers --example threads
+
+test-python: dist/tickmint servers
+
+servers:
+	scripts/servers.sh
+
+# The fault suite, until it has checked 100 million values.
+test-faults-long: build/python-test build/python-installed $(JS_INSTALLED) dist/tickmint servers
+	TICKMINT_FAULT_VALUES=100000000 $(VENV)/pytest --quiet --capture=no --timeout=3600 tests/fleet/test_faults.py
 
 # Removes safety rules one at a time, and expects the simulation or loom to notice each.
 mutants:
 	$(PYTHON) scripts/mutants.py
 
+FUZZ_SECONDS ?= 300
+fuzz:
+	fuzz/run.sh $(FUZZ_SECONDS)
+
 lint: lint-python lint-js
 	cargo fmt --all --check
-	cargo clippy --locked --workspace --all-targets -- -D warnings
-	for crate in bench/rust scripts/wasm-bindgen; do \
+	cargo clippy --locked --workspace --all-targets --all-features -- -D warnings
+	for crate in bench/rust fuzz scripts/wasm-bindgen; do \
 		cargo fmt --manifest-path $$crate/Cargo.toml --check; \
 		cargo clippy --locked --manifest-path $$crate/Cargo.toml --target-dir target -- -D warnings; \
 	done
 
 format: build/python-test $(NPM_TOOLS)
-	for crate in . bench/rust scripts/wasm-bindgen; do cargo fmt --all --manifest-path $$crate/Cargo.toml; done
+	for crate in . bench/rust fuzz scripts/wasm-bindgen; do cargo fmt --all --manifest-path $$crate/Cargo.toml; done
 	$(VENV)/ruff check --fix-only --quiet && $(VENV)/ruff format --quiet
 	$(NPM_BIN)/biome check --write
 
 bench: build/python-installed build/python-bench $(JS_INSTALLED) bench/node_modules/.package-lock.json
+bench: build/python-test dist/tickmint servers
 	cargo run --quiet --release --locked --manifest-path bench/rust/Cargo.toml --target-dir target
 	$(VENV)/python bench/python/peers.py
 	node bench/js/node.mjs
+	PYTHONPATH=tests $(VENV)/python -m rig $(VENV)/python bench/python/stores.py target/release/tickmint-bench
 
 bench/node_modules/.package-lock.json: bench/package-lock.json
 	cd bench && npm ci --no-audit --no-fund

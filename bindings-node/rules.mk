@@ -11,7 +11,7 @@ $(GENERATED)/addon.node: $(NATIVE) bindings-node/Cargo.toml $(wildcard bindings-
 	cargo build --release --locked -p tickmint-node
 	mkdir -p $(GENERATED) && cp target/release/$(LIBRARY) $@
 
-$(TARBALL): $(addprefix $(GENERATED)/,full_bg.wasm checks_bg.wasm addon.node) \
+$(TARBALL): $(addprefix $(GENERATED)/,full_bg.wasm checks_bg.wasm testing_bg.wasm addon.node) \
 		$(wildcard bindings-node/src/*) $(addprefix bindings-node/,build.js package.json tsconfig.json)
 	mkdir -p dist && cp README.md LICENSE-MIT LICENSE-APACHE bindings-node
 	cd bindings-node && rm -rf dist generated/types && $(NPM_BIN)/tsc && node build.js

@@ -2,6 +2,7 @@ NPM_TOOLS := bindings-node/node_modules/.package-lock.json
 NPM_BIN := $(CURDIR)/bindings-node/node_modules/.bin
 GENERATED := bindings-node/generated
 WASM_FEATURES_checks := --no-default-features
+WASM_FEATURES_testing := --no-default-features --features testing
 
 $(GENERATED)/%_bg.wasm: $(CORE) bindings-wasm/Cargo.toml $(wildcard bindings-wasm/src/*.rs) $(NPM_TOOLS)
 	scripts/wasm-cargo.sh build --locked --profile wasm --target wasm32-unknown-unknown \

@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Makes sure of a program: need.sh PROGRAM DEBIAN_PACKAGE...
+# Makes sure of a program or file: need.sh PROGRAM DEBIAN_PACKAGE...
 set -euo pipefail
 
 program=$1
 shift
-command -v "$program" >/dev/null && exit
+if [[ -e $program ]] || command -v "$program" >/dev/null; then exit; fi
 as_root=()
 [[ $(id -u) == 0 ]] || as_root=(sudo --non-interactive)
 if command -v apt-get >/dev/null && "${as_root[@]}" true 2>/dev/null; then

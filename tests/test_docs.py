@@ -9,11 +9,13 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "ARCHITECTURE.md", *sorted(ROOT.glob("docs/*.md"))]
+# Its code needs servers, and fleet/test_migration.py runs it.
+RECIPES = ROOT / "docs/migration.md"
 COMMANDS = {"python": [sys.executable], "js": ["node"]}
 
 
 def blocks():
-    for page in PAGES:
+    for page in filter(RECIPES.__ne__, PAGES):
         found = re.findall(
             r"^```(python|js)\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL
         )

@@ -2,6 +2,9 @@
 //!
 //! These are functions over a handle because a napi class method costs several times as much.
 
+// A test build registers no function with Node.
+#![cfg_attr(test, allow(dead_code))]
+
 mod quick;
 
 use std::{

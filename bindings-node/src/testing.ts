@@ -1,8 +1,13 @@
 // The entry `tickmint/testing`: tools for testing code that uses Tickmint, and stores of your own.
-import type { Marks } from "../generated/full.js";
+import * as glue from "../generated/testing.js";
+import module from "../generated/testing_bg.wasm";
 import { isWhole } from "./arguments.js";
-import { wasm } from "./module.js";
 import type { Store } from "./options.js";
+
+function wasm(): typeof glue {
+  glue.initSync({ module });
+  return glue;
+}
 
 /** A clock that moves only when told to. Give its `now` as the option `clock`. */
 export class ManualClock {
@@ -24,7 +29,7 @@ export class ManualClock {
 
 /** Marks that last as long as this object does, for tests with several generators on one store. */
 export class MemoryStore implements Store {
-  readonly #marks: Marks = new (wasm().Marks)();
+  readonly #marks: glue.Marks = new (wasm().Marks)();
 
   reserve(key: string, floor: bigint, count: bigint, limit: bigint): bigint {
     return this.#marks.reserve(key, floor, count, limit);

@@ -19,7 +19,7 @@ mod _native {
         generators::{Generator, Health, Hlc, IdGenerator, OrderNumbers, Segments, Snowflake},
         layout::{Layout, Parts},
         orders::{CheckDigit, OrderFormat, OrderNumber, is_valid_order_number, parse_order_number},
-        testing::{MemoryStore, contract},
+        testing::{BuiltInStore, MemoryStore, contract},
         values::{Stamp, decode_id, encode_id},
     };
 

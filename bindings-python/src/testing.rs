@@ -3,9 +3,12 @@
 use std::time::Duration;
 
 use pyo3::prelude::*;
-use tickmint::{Reservation, Store};
+use tickmint::{
+    Reservation, Store,
+    admin::{Admin, Marks},
+};
 
-use crate::errors::Result;
+use crate::{convert, errors::Result};
 
 /// Marks that last as long as this object does, for tests with several generators on one store.
 ///
@@ -25,6 +28,30 @@ impl MemoryStore {
     fn reserve(&self, key: String, floor: u64, count: u64, limit: u64) -> Result<u64> {
         let old_mark = self.0.reserve(&Reservation { key, floor, count, limit }, Duration::ZERO);
         Ok(old_mark.map_err(|failure| failure.error().clone())?)
+    }
+}
+
+/// The `reserve` of the store at a path or URL.
+#[pyclass(frozen, module = "tickmint.testing")]
+pub struct BuiltInStore(Admin);
+
+#[pymethods]
+impl BuiltInStore {
+    #[new]
+    fn new(location: &Bound<'_, PyAny>) -> Result<Self> {
+        Ok(Self(Admin::new(&convert::text("location", location)?, Duration::from_secs(30))?))
+    }
+
+    /// Applies a reservation, and returns the mark as it was before.
+    fn reserve(
+        &self,
+        py: Python<'_>,
+        key: String,
+        floor: u64,
+        count: u64,
+        limit: u64,
+    ) -> Result<u64> {
+        Ok(py.detach(|| self.0.reserve(&Reservation { key, floor, count, limit }))?)
     }
 }
 

@@ -12,6 +12,8 @@ extern crate alloc;
 mod checks;
 #[cfg(feature = "generators")]
 mod engine;
+#[cfg(feature = "testing")]
+mod testing;
 #[cfg(feature = "generators")]
 mod values;
 

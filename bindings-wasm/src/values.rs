@@ -1,4 +1,4 @@
-//! Layouts, text forms, stamps and the store contract: what needs no generator.
+//! Layouts, text forms and stamps: what needs no generator.
 
 use alloc::{
     string::{String, ToString},
@@ -6,7 +6,7 @@ use alloc::{
     vec::Vec,
 };
 
-use tickmint_core::{MemoryStore, Reservation, Stamp, TextForm, check_id, wire};
+use tickmint_core::{Stamp, TextForm, check_id, wire};
 use wasm_bindgen::prelude::*;
 
 use crate::{Thrown, throw};
@@ -78,31 +78,4 @@ pub fn parse_stamp(text: &str) -> Result<Vec<String>, Thrown> {
     let numbers = [stamp.value, stamp.unix_ms() as u64, stamp.counter().into()]
         .map(|number| number.to_string());
     Ok(numbers.into_iter().chain([stamp.to_string()]).chain(stamp.node.map(Into::into)).collect())
-}
-
-/// For each check: key, floor, count, limit, the old mark and the rule.
-#[wasm_bindgen]
-pub fn contract(run: &str) -> Vec<String> {
-    let row = |check: tickmint_core::Check| {
-        let Reservation { key, floor, count, limit } = check.reservation;
-        let numbers = [floor, count, limit, check.old_mark].map(|number| number.to_string());
-        [key].into_iter().chain(numbers).chain([check.rule.into()])
-    };
-    tickmint_core::contract(run).flat_map(row).collect()
-}
-
-#[wasm_bindgen]
-#[derive(Default)]
-struct Marks(MemoryStore);
-
-#[wasm_bindgen]
-impl Marks {
-    #[wasm_bindgen(constructor)]
-    pub fn new() -> Marks {
-        Self::default()
-    }
-
-    pub fn reserve(&mut self, key: String, floor: u64, count: u64, limit: u64) -> u64 {
-        self.0.reserve(&Reservation { key, floor, count, limit })
-    }
 }

@@ -2,7 +2,7 @@
 
 use alloc::{string::String, vec::Vec};
 
-use crate::{Config, Kind, Result, err};
+use crate::{Config, Kind, Result, err, error::Given};
 
 /// The largest batch.
 pub const MAX_BATCH: u64 = 10_000_000;
@@ -87,7 +87,7 @@ impl Call {
     pub fn batch(count: i128) -> Result<Self> {
         match u64::try_from(count) {
             Ok(count @ ..=MAX_BATCH) => Ok(Self { count, remaining: count, ..Self::default() }),
-            _ => Err(err!(InvalidArgument, "the count is {count}; use 0 to {MAX_BATCH}")),
+            _ => Err(err!(InvalidArgument, "the count is {}; use 0 to {MAX_BATCH}", Given(count))),
         }
     }
 

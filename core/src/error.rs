@@ -127,6 +127,18 @@ impl Error {
     }
 }
 
+/// Shows a host's integer. Bindings cut those that are far too large, so no figure is given for them.
+pub(crate) struct Given(pub i128);
+
+impl fmt::Display for Given {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match u64::try_from(self.0.unsigned_abs()) {
+            Ok(size) => write!(f, "{}{size}", if self.0 < 0 { "-" } else { "" }),
+            Err(_) => f.write_str("a number of over 64 bits"),
+        }
+    }
+}
+
 macro_rules! codes {
     ($($(#[$doc:meta])* $variant:ident = $text:literal,)+) => {
         /// The kind of an [`Error`]. Its text is the same in every language.

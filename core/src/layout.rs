@@ -3,7 +3,9 @@
 use alloc::{string::String, vec::Vec};
 use core::{fmt, ops::Range, str::FromStr};
 
-use crate::{Error, Result, err, options::is_name, presets::PRESETS, store::fingerprint};
+use crate::{
+    Error, Result, err, error::Given, options::is_name, presets::PRESETS, store::fingerprint,
+};
 
 /// 2020-01-01T00:00:00Z.
 const DEFAULT_EPOCH_MS: i128 = 1_577_836_800_000;
@@ -87,7 +89,12 @@ impl Layout {
         let epoch_ms = check_epoch(epoch_ms.unwrap_or(DEFAULT_EPOCH_MS))?;
         let tick_ms = tick_ms.unwrap_or(1);
         if !(1..=MAX_TICK_MS).contains(&tick_ms) {
-            return Err(err!(InvalidConfig, "tick_ms is {tick_ms}; use 1 to {MAX_TICK_MS}"));
+            return Err(err!(
+                InvalidConfig,
+                "tick_ms is {}; use 1 to {}",
+                Given(tick_ms),
+                Given(MAX_TICK_MS)
+            ));
         }
         let mut named = read_fields(fields)?;
         let bits = named.iter().map(|field| field.bits.width).sum();
@@ -277,7 +284,8 @@ impl Layout {
     fn misfit(&self, id: i128) -> Error {
         err!(
             InvalidArgument,
-            "{id} is not an ID of this layout, whose IDs are 0 to 2^{}-1",
+            "{} is not an ID of this layout, whose IDs are 0 to 2^{}-1",
+            Given(id),
             self.bits
         )
     }
@@ -285,7 +293,8 @@ impl Layout {
 
 /// Narrows a host's integer to an ID. Fails with `invalid_argument`.
 pub fn check_id(id: i128) -> Result<u64> {
-    id.try_into().map_err(|_| err!(InvalidArgument, "{id} is not an ID; IDs are 0 to 2^64-1"))
+    id.try_into()
+        .map_err(|_| err!(InvalidArgument, "{} is not an ID; IDs are 0 to 2^64-1", Given(id)))
 }
 
 fn check_epoch(epoch_ms: i128) -> Result<i64> {
@@ -295,7 +304,11 @@ fn check_epoch(epoch_ms: i128) -> Result<i64> {
         _ if epoch_ms >= PLAUSIBLE_EPOCH_MS.end => "looks like microseconds",
         _ => return Ok(epoch_ms as i64),
     };
-    Err(err!(InvalidConfig, "epoch_ms is {epoch_ms}, which {fault}; give Unix milliseconds"))
+    Err(err!(
+        InvalidConfig,
+        "epoch_ms is {}, which {fault}; give Unix milliseconds",
+        Given(epoch_ms)
+    ))
 }
 
 fn read_fields(text: &str) -> Result<Vec<Field>> {

@@ -55,3 +55,6 @@ pub use stamp::Stamp;
 pub use store::{MAX_MARK, MemoryStore, Reservation};
 pub use text::{IdText, TextForm};
 pub use zone::Zone;
+
+/// The hash is the smallest in wasm. Each key costs a write to the store, so none can be flooded.
+type Map<K, V> = hashbrown::HashMap<K, V, fnv::FnvBuildHasher>;

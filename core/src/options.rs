@@ -4,7 +4,7 @@
 use alloc::{string::String, vec::Vec};
 use core::ops::RangeInclusive;
 
-use crate::{Error, Kind, Result, err};
+use crate::{Error, Kind, Result, err, error::Given};
 
 const MAX_NAME: usize = 64;
 /// The longest time that any option may name. It keeps all sums of times far from overflow.
@@ -119,7 +119,7 @@ impl Options {
 
 pub(crate) fn in_range(name: &str, number: i128, range: RangeInclusive<u64>) -> Result<u64> {
     u64::try_from(number).ok().filter(|number| range.contains(number)).ok_or_else(|| {
-        err!(InvalidConfig, "{name} is {number}; use {} to {}", range.start(), range.end())
+        err!(InvalidConfig, "{name} is {}; use {} to {}", Given(number), range.start(), range.end())
     })
 }
 

@@ -2,7 +2,9 @@
 
 use core::fmt;
 
-use crate::{Civil, Iso, MAX_MARK, Result, err, hlc::COUNTER_BITS, options::is_name, typed};
+use crate::{
+    Civil, Iso, MAX_MARK, Result, err, error::Given, hlc::COUNTER_BITS, options::is_name, typed,
+};
 
 /// `9` stands for a decimal digit and `f` for a hexadecimal one.
 const SHAPE: &[u8] = b"9999-99-99T99:99:99.999Z-ffff";
@@ -21,7 +23,11 @@ impl<'a> Stamp<'a> {
     pub fn new(value: i128) -> Result<Self> {
         match u64::try_from(value) {
             Ok(value) => Ok(Self { value, node: None }),
-            _ => Err(err!(InvalidArgument, "{value} is not a stamp; stamps are 0 to 2^64-1")),
+            _ => Err(err!(
+                InvalidArgument,
+                "{} is not a stamp; stamps are 0 to 2^64-1",
+                Given(value)
+            )),
         }
     }
 

@@ -1,7 +1,9 @@
 //! The one store operation, and the `memory:` store.
 
-use alloc::{collections::BTreeMap, string::String};
+use alloc::string::String;
 use core::{fmt, ops::Range};
+
+use crate::Map;
 
 /// The largest mark.
 pub const MAX_MARK: u64 = i64::MAX as u64;
@@ -39,6 +41,11 @@ impl Reservation {
         (start <= self.limit.checked_sub(self.count)?).then(|| start..start + self.count)
     }
 
+    /// The highest start that is granted, unless the reservation can change no mark.
+    pub fn highest_start(&self) -> Option<u64> {
+        self.new_mark(0).map(|_| self.limit - self.count)
+    }
+
     /// The mark to write in place of `mark`, if it changes.
     pub fn new_mark(&self, mark: u64) -> Option<u64> {
         self.grant(mark).map(|grant| grant.end).filter(|&end| end != mark)
@@ -47,7 +54,7 @@ impl Reservation {
 
 /// Marks that last as long as this value does.
 #[derive(Clone, Debug, Default)]
-pub struct MemoryStore(BTreeMap<String, u64>);
+pub struct MemoryStore(Map<String, u64>);
 
 impl MemoryStore {
     /// Applies a reservation and returns the mark as it was before.

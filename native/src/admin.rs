@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 pub use tickmint_core::admin::{Advance, Marks, Resume, is_alarmed, prune};
-use tickmint_core::{Failure, Reservation, Result, StoreLocation, err};
+use tickmint_core::{Failure, MAX_MARK, Reservation, Result, StoreLocation, err};
 
 use crate::stores::{self, Backend};
 
@@ -32,6 +32,14 @@ impl Admin {
         is_alarmed(self).map(drop)
     }
 
+    /// Fails with `invalid_config` for a file that is not there, so that a typing error makes none.
+    pub fn check_exists(&self) -> Result<()> {
+        if self.store.is_missing() {
+            return Err(err!(InvalidConfig, "there is no file {}", self.identity()));
+        }
+        Ok(())
+    }
+
     /// Makes a store that was wiped usable by [`Advance`], and by no generator until that is done.
     pub fn revive(&self) -> Result<()> {
         plain(self.store.create(true, self.timeout))
@@ -45,6 +53,9 @@ impl Admin {
 
 impl Marks for Admin {
     fn reserve(&self, reservation: &Reservation) -> Result<u64> {
+        if reservation.floor.max(reservation.count).max(reservation.limit) > MAX_MARK {
+            return Err(err!(InvalidArgument, "floor, count and limit are at most 2^63-1"));
+        }
         plain(self.store.reserve(reservation, self.timeout))
     }
 

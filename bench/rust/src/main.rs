@@ -1,6 +1,8 @@
-//! Times the Rust crate beside its peers. `docs/benchmarks.md` has the method.
+//! Times the Rust crate beside its peers, or on the store that its argument names.
+//! `docs/benchmarks.md` has the method.
 
 mod race;
+mod stores;
 
 use std::thread::yield_now;
 
@@ -69,6 +71,9 @@ fn check_digits() {
 }
 
 fn main() {
+    if let Some(store) = std::env::args().nth(1) {
+        return stores::run(&store);
+    }
     let folder = tempfile::tempdir().unwrap();
     snowflakes(&folder.path().join("ids.db").to_string_lossy());
     stamps();

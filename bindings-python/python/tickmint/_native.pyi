@@ -18,6 +18,7 @@ from zoneinfo import ZoneInfo
 from typing_extensions import Buffer, disjoint_base
 
 __all__ = [
+    "BuiltInStore",
     "CheckDigit",
     "Generator",
     "Health",
@@ -242,6 +243,11 @@ class Stamp:
 @disjoint_base
 class MemoryStore:
     def __new__(cls, *_args: object, **_keywords: object) -> Self: ...
+    def reserve(self, key: str, floor: int, count: int, limit: int) -> int: ...
+
+@final
+class BuiltInStore:
+    def __new__(cls, location: str) -> Self: ...
     def reserve(self, key: str, floor: int, count: int, limit: int) -> int: ...
 
 luhn: CheckDigit

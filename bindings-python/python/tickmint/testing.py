@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 
-from ._native import MemoryStore, contract
+from ._native import BuiltInStore, MemoryStore, contract
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ._native import _Store
 
-__all__ = ["ManualClock", "MemoryStore", "check_store"]
+__all__ = ["BuiltInStore", "ManualClock", "MemoryStore", "check_store"]
 
 
 class ManualClock:

@@ -9,7 +9,7 @@ use core::{fmt, ops::Range, str::FromStr};
 
 pub use parse::OrderNumber;
 
-use crate::{CheckDigit, Civil, Error, Iso, Result, err};
+use crate::{CheckDigit, Civil, Error, Iso, Result, err, error::Given};
 
 const DEFAULT_TEMPLATE: &str = "{YYMMDDHH}{business:2}{region:2}{serial:6}{luhn}";
 /// The longest template, and the longest printed number.
@@ -88,7 +88,7 @@ impl OrderFormat {
             match (values.next(), values.next()) {
                 (Some(&(_, value)), None) if (0..=most.into()).contains(&value) => Ok(value as u64),
                 (Some((_, value)), None) => {
-                    Err(err!(InvalidArgument, "{name} is {value}; use 0 to {most}"))
+                    Err(err!(InvalidArgument, "{name} is {}; use 0 to {most}", Given(*value)))
                 }
                 _ => Err(err!(
                     InvalidArgument,

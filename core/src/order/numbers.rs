@@ -4,17 +4,11 @@
 //! back, an hour that a zone repeats and generators in different zones all just go on counting.
 //! Serials are scarce, and blocks are small: a busy key rides out only a short outage.
 
-use alloc::{
-    collections::{BTreeMap, VecDeque},
-    string::String,
-    sync::Arc,
-    vec,
-    vec::Vec,
-};
+use alloc::{collections::VecDeque, string::String, sync::Arc, vec, vec::Vec};
 
 use super::Stem;
 use crate::{
-    Call, Health, Iso, Now, Options, OrderFormat, Reservation, Result, Status, Zone,
+    Call, Health, Iso, Map, Now, Options, OrderFormat, Reservation, Result, Status, Zone,
     call::MAX_READING_MS,
     err,
     issuer::{Answer, Ask, Issuer, Progress, Turn},
@@ -105,7 +99,7 @@ struct Period {
     start: i64,
     /// When this generator first issued in it.
     since_ms: Option<u64>,
-    keys: BTreeMap<Vec<u64>, Key>,
+    keys: Map<Vec<u64>, Key>,
 }
 
 struct Key {

@@ -1,6 +1,8 @@
 //! Stores: each implements the one operation, `reserve`.
 
 mod memory;
+#[cfg(feature = "network")]
+mod server;
 #[cfg(feature = "sqlite")]
 mod sqlite;
 
@@ -9,7 +11,7 @@ use std::{sync::Arc, time::Duration};
 pub use memory::MemoryStore;
 pub(crate) use memory::inherited;
 use tickmint_core::{
-    Config, Failure, FileJob, FileResult, Reservation, Result, StoreLocation, err,
+    Config, Error, Failure, FileJob, FileResult, Reservation, Result, StoreLocation, err,
 };
 
 /// Keeps marks. [`Reservation`] has the contract.
@@ -41,6 +43,11 @@ pub(crate) trait Backend: Store {
         Ok(())
     }
 
+    /// Whether using it would create a file.
+    fn is_missing(&self) -> bool {
+        false
+    }
+
     /// Names the store, with no secrets and nothing that differs between its clients.
     fn identity(&self) -> String;
 
@@ -58,12 +65,19 @@ pub(crate) fn built_in(location: &StoreLocation) -> Result<Option<Arc<dyn Backen
         StoreLocation::File(path) => Ok(Some(Arc::new(sqlite::Sqlite::new(path)?))),
         #[cfg(not(feature = "sqlite"))]
         StoreLocation::File(_) => Err(err!(InvalidConfig, "a file store needs the sqlite feature")),
-        StoreLocation::Url(_) => Err(err!(
-            InvalidConfig,
-            "store is a URL of a kind that is not built in; give a file's path (starting with ./ \
-             if it holds a colon), \"memory:\" or a store of your own"
-        )),
+        #[cfg(feature = "network")]
+        StoreLocation::Url(url) => server::open(url)?.map(Some).ok_or_else(unknown_kind),
+        #[cfg(not(feature = "network"))]
+        StoreLocation::Url(_) => Err(unknown_kind()),
     }
+}
+
+fn unknown_kind() -> Error {
+    err!(
+        InvalidConfig,
+        "store is not a URL of a kind that is built in; use postgres://, mysql://, redis:// or \
+         zk:// (in Rust, with that feature), or start a file's path with ./ if it holds a colon"
+    )
 }
 
 /// What the refill threads of one generator call.

@@ -241,6 +241,10 @@ impl Backend for Sqlite {
         })
     }
 
+    fn is_missing(&self) -> bool {
+        !self.path.exists()
+    }
+
     fn identity(&self) -> String {
         self.path.display().to_string()
     }

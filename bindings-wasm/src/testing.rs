@@ -1,0 +1,36 @@
+//! What `tickmint/testing` needs: the store contract, and marks in memory.
+
+use alloc::{
+    string::{String, ToString},
+    vec::Vec,
+};
+
+use tickmint_core::{MemoryStore, Reservation};
+use wasm_bindgen::prelude::*;
+
+/// For each check: key, floor, count, limit, the old mark and the rule.
+#[wasm_bindgen]
+pub fn contract(run: &str) -> Vec<String> {
+    let row = |check: tickmint_core::Check| {
+        let Reservation { key, floor, count, limit } = check.reservation;
+        let numbers = [floor, count, limit, check.old_mark].map(|number| number.to_string());
+        [key].into_iter().chain(numbers).chain([check.rule.into()])
+    };
+    tickmint_core::contract(run).flat_map(row).collect()
+}
+
+#[wasm_bindgen]
+#[derive(Default)]
+struct Marks(MemoryStore);
+
+#[wasm_bindgen]
+impl Marks {
+    #[wasm_bindgen(constructor)]
+    pub fn new() -> Marks {
+        Self::default()
+    }
+
+    pub fn reserve(&mut self, key: String, floor: u64, count: u64, limit: u64) -> u64 {
+        self.0.reserve(&Reservation { key, floor, count, limit })
+    }
+}

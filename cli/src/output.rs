@@ -1,0 +1,95 @@
+//! Lines of text or JSON, errors, and exit codes.
+
+use std::{
+    fmt::Display,
+    io::{self, BufWriter, ErrorKind, Stdout, Write},
+};
+
+use serde_json::{Value, json};
+use tickmint::Error;
+
+pub const EXIT_CODES: &str = "Exit codes: 0 done; 1 the input or store has faults, as reported; \
+    2 wrong usage; 3 a failure that needs attention; 4 a failure that may pass.";
+
+/// Why a command ends early, or ends badly.
+pub enum Stop {
+    /// The faults are in the output.
+    Reported,
+    Failed(Error),
+    Io(io::Error),
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+impl From<io::Error> for Stop {
+    fn from(error: io::Error) -> Self {
+        Self::Io(error)
+    }
+}
+
+pub struct Output {
+    pub json: bool,
+    pub writer: BufWriter<Stdout>,
+}
+
+pub fn error_json(error: &Error) -> Value {
+    json!({
+        "code": error.code().as_str(),
+        "message": error.message(),
+        "retryable": error.retryable(),
+        "position": error.position(),
+    })
+}
+
+/// Prints help, the version or a mistake in the arguments.
+pub fn usage(error: &clap::Error) -> u8 {
+    // A URL in the wrong place is quoted back, and may hold a password.
+    let text = error.to_string();
+    if error.use_stderr() && text.contains("://") {
+        let words = text.split_inclusive(char::is_whitespace);
+        let text: String =
+            words.map(|word| if word.contains("://") { "(a URL) " } else { word }).collect();
+        let _ = write!(io::stderr(), "{text}");
+    } else {
+        let _ = error.print();
+    }
+    error.exit_code() as u8
+}
+
+impl Output {
+    pub fn new(json: bool) -> Self {
+        Self { json, writer: BufWriter::with_capacity(1 << 16, io::stdout()) }
+    }
+
+    pub fn line(&mut self, text: impl Display, json: impl FnOnce() -> Value) -> io::Result<()> {
+        if self.json {
+            writeln!(self.writer, "{}", json())
+        } else {
+            writeln!(self.writer, "{text}")
+        }
+    }
+
+    pub fn finish(mut self, result: Result<(), Stop>) -> u8 {
+        let flushed = self.writer.flush();
+        let (error, code) = match result.and(flushed.map_err(Stop::Io)) {
+            Ok(()) => return 0,
+            Err(Stop::Reported) => return 1,
+            Err(Stop::Io(error)) if error.kind() == ErrorKind::BrokenPipe => return 0,
+            Err(Stop::Io(error)) => {
+                (Error::new(tickmint::Code::InvalidArgument, error.to_string()), 3)
+            }
+            Err(Stop::Failed(error)) if error.code().is_bad_value() => (error, 2),
+            Err(Stop::Failed(error)) if error.retryable() => (error, 4),
+            Err(Stop::Failed(error)) => (error, 3),
+        };
+        let _ = match self.json {
+            true => writeln!(io::stderr(), "{}", json!({ "error": error_json(&error) })),
+            false => writeln!(io::stderr(), "tickmint: {}: {error}", error.code()),
+        };
+        code
+    }
+}

@@ -1,0 +1,53 @@
+//! An hour without the store, in simulated time.
+
+use tickmint_core::{
+    Call, Config, Failure, Generator, Kind, MemoryStore, Now, Options, Poll, Step, Value, err,
+};
+
+const HOUR_MS: u64 = 3_600_000;
+const START_MS: i64 = 1_697_378_400_000;
+
+/// Draws 200 IDs a second, with the store down from `down_ms` on. Returns the runway at that time,
+/// and how long it was until a call had to wait.
+fn ride_out(kind: Kind, reserve_ahead_ms: u64, down_ms: u64) -> (u64, u64) {
+    let mut options = Options::default();
+    options.set("store", Value::Host);
+    options.set("reserve_ahead_ms", Value::Int(reserve_ahead_ms.into()));
+    let mut generator = Generator::new(Config::new(kind, options, &|_| None).unwrap(), down_ms);
+    let (mut store, mut runway_ms) = (MemoryStore::default(), None);
+    for mono_ms in (0..).step_by(100) {
+        let now = Now { wall_ms: START_MS + mono_ms as i64, mono_ms };
+        let step = generator.take(&mut Call::batch(20).unwrap(), now).unwrap();
+        if mono_ms >= down_ms {
+            let runway_ms = *runway_ms.get_or_insert_with(|| {
+                generator.health(Ok(now.wall_ms), mono_ms).runway_ms.unwrap()
+            });
+            if step != Step::Done {
+                return (runway_ms, mono_ms - down_ms);
+            }
+        }
+        while let Poll::Send(request) = generator.poll_request(mono_ms) {
+            let answer = match mono_ms < down_ms {
+                true => Ok(store.reserve(&request.reservation).into()),
+                false => Err(Failure::Passing(err!(StoreUnavailable, "down"))),
+            };
+            generator.answer(request.ticket, answer, mono_ms);
+        }
+    }
+    unreachable!()
+}
+
+#[test]
+fn an_hour_is_ridden_out_whenever_it_begins_and_the_runway_is_true() {
+    for kind in [Kind::Snowflake, Kind::Segments] {
+        for down_ms in (2 * HOUR_MS + 60_000..4 * HOUR_MS).step_by(900_000) {
+            let (runway_ms, served_ms) = ride_out(kind, 2 * HOUR_MS, down_ms);
+            assert!(served_ms >= HOUR_MS, "{kind} served for {served_ms} ms from {down_ms}");
+            assert!(
+                (runway_ms..runway_ms * 101 / 100).contains(&served_ms),
+                "{kind}: {runway_ms}, {served_ms}"
+            );
+        }
+        assert!(ride_out(kind, 600_000, 3 * HOUR_MS).1 < HOUR_MS / 5);
+    }
+}

@@ -1,0 +1,217 @@
+//! MySQL and MariaDB.
+
+use std::collections::HashMap;
+
+use mysql_async::{
+    ClientIdentity, Conn, DriverError, Error, OptsBuilder, Row, SslOpts, prelude::Queryable,
+};
+use tickmint_core::{Reservation, Result};
+
+use super::{
+    Fault, Link, Outcome,
+    sql::{self, MARKS, Rows, SegmentTable, Tables},
+    tls::{Files, Mode, Tls},
+    url::{Host, Url, fault},
+};
+
+/// Strict mode makes an overflow an error, and the engine is never quietly replaced.
+const SESSION: &str = "SET SESSION sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', \
+    innodb_lock_wait_timeout = 5, lock_wait_timeout = 5, completion_type = 0";
+const COLUMNS: &str = "name VARBINARY(255) PRIMARY KEY, mark BIGINT NOT NULL CHECK (mark >= 0)";
+/// Access to the database, the server or a table is denied, or there is no such database.
+const REFUSALS: [u16; 8] = [1044, 1045, 1049, 1130, 1142, 1143, 1698, 3159];
+
+pub(super) struct Settings {
+    database: String,
+    tls: Tls,
+    shared: Option<SegmentTable>,
+}
+
+pub(super) struct Mysql {
+    connection: Conn,
+    tables: Tables,
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        match &error {
+            Error::Server(refusal) => Self::of(refusal, REFUSALS.contains(&refusal.code)),
+            _ => Self::of(
+                &error,
+                matches!(error, Error::Driver(DriverError::NoClientSslFlagFromServer)),
+            ),
+        }
+    }
+}
+
+impl Mysql {
+    /// The rows of all the statements.
+    async fn query(&mut self, sql: &str) -> Outcome<Rows> {
+        // The server stops at an error, so a last row shows that there was none.
+        let mut result = self.connection.query_iter(format!("{sql}; SELECT 'done'")).await?;
+        let mut rows = Rows::new();
+        while rows.last().is_none_or(|row| row != &["done"]) {
+            let ended = result.is_empty();
+            let text =
+                |row: &Row, index| row.get_opt(index).and_then(Result::ok).unwrap_or_default();
+            let set: Vec<Row> = result.collect().await?;
+            if ended && set.is_empty() {
+                return Err(Fault::Passing("its reply was cut short".into()));
+            }
+            rows.extend(
+                set.iter().map(|row| (0..row.len()).map(|index| text(row, index)).collect()),
+            );
+        }
+        rows.pop();
+        Ok(rows)
+    }
+
+    /// Reads are in transactions too, which keeps a proxy from sending them to a replica.
+    async fn transact(&mut self, sql: String) -> Outcome<Rows> {
+        self.query(&format!("START TRANSACTION; {sql}; COMMIT")).await
+    }
+
+    async fn check_server(&mut self) -> Outcome<()> {
+        let names = "'read_only', 'innodb_flush_log_at_trx_commit', 'log_bin', 'sync_binlog'";
+        let rows = self
+            .query(&format!("{SESSION}; SHOW GLOBAL VARIABLES WHERE Variable_name IN ({names})"))
+            .await?;
+        let settings: HashMap<_, _> =
+            rows.iter().map(|row| (row[0].as_str(), row[1].as_str())).collect();
+        let setting = |name| settings.get(name).copied().unwrap_or("unknown");
+        let refuse = |name| Err(Fault::Unsafe(format!("{name} is {}; set it to 1", setting(name))));
+        if setting("read_only") != "OFF" {
+            Err(Fault::Passing("it is a replica, or read-only".into()))
+        } else if !["1", "3"].contains(&setting("innodb_flush_log_at_trx_commit")) {
+            refuse("innodb_flush_log_at_trx_commit")
+        } else if setting("log_bin") == "ON" && setting("sync_binlog") != "1" {
+            refuse("sync_binlog")
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The name, type, key and extras of each column, if the table exists and has transactions.
+    async fn columns(&mut self, table: &str) -> Outcome<Rows> {
+        let this = format!("table_schema = DATABASE() AND table_name = '{table}'");
+        let sql = format!(
+            "SELECT engine FROM information_schema.tables WHERE {this}; \
+             SELECT column_name, column_type, column_key, extra FROM information_schema.columns WHERE {this}"
+        );
+        let (engines, columns): (Rows, Rows) =
+            self.query(&sql).await?.into_iter().partition(|row| row.len() == 1);
+        match engines.first() {
+            Some(engine) if engine[0] != "InnoDB" => Err(Fault::Unsafe(format!(
+                "the engine of {table} is not InnoDB; use ALTER TABLE … ENGINE = InnoDB"
+            ))),
+            _ => Ok(columns),
+        }
+    }
+
+    async fn prepare(&mut self, shared: Option<&SegmentTable>) -> Outcome<()> {
+        self.check_server().await?;
+        let columns = self.columns(MARKS).await?;
+        if columns.is_empty() {
+            let create = format!("CREATE TABLE IF NOT EXISTS {MARKS} ({COLUMNS}) ENGINE = InnoDB");
+            self.query(&create).await.map_err(sql::cannot_create)?;
+        } else if !columns.iter().any(|column| column[..3] == ["name", "varbinary(255)", "PRI"]) {
+            return Err(Fault::Unsafe(format!("{MARKS} must have the columns {COLUMNS}")));
+        }
+        let Some(shared) = shared else { return Ok(()) };
+        let columns = self.columns(&shared.name).await?;
+        if columns.is_empty() {
+            return Err(sql::no_such_table(shared));
+        }
+        let automatic =
+            columns.iter().filter(|column| column[3].to_lowercase().contains("on update"));
+        let pins = automatic
+            .map(|column| format!(", `{0}` = `{0}`", column[0].replace('`', "``")))
+            .collect();
+        self.tables.shared = Some((shared.clone(), format!("`{}`", shared.name), pins));
+        Ok(())
+    }
+}
+
+fn ssl_options(tls: &Tls) -> Outcome<SslOpts> {
+    let Files { authority, identity } = tls.files()?;
+    let buffer = |pem: String| pem.into_bytes().into();
+    Ok(SslOpts::default()
+        .with_disable_built_in_roots(authority.is_some())
+        .with_root_certs(authority.map(buffer).into_iter().collect())
+        .with_client_identity(
+            identity.map(|(chain, key)| ClientIdentity::new(buffer(chain), buffer(key))),
+        )
+        .with_danger_accept_invalid_certs(tls.mode < Mode::VerifyCa)
+        .with_danger_skip_domain_validation(tls.mode < Mode::VerifyFull))
+}
+
+impl Link for Mysql {
+    type Settings = Settings;
+    const NAME: &str = "mysql";
+
+    fn settings(url: &mut Url) -> Result<Settings> {
+        url.default_port(3306)?;
+        if url.path.is_empty() {
+            return Err(fault("needs a database, as in mysql://host/app"));
+        }
+        Ok(Settings {
+            database: url.path.clone(),
+            tls: Tls::new(url, Mode::Prefer)?,
+            shared: SegmentTable::new(url)?,
+        })
+    }
+
+    fn place(settings: &Settings) -> String {
+        settings.database.clone()
+    }
+
+    fn segment_table(settings: &Settings) -> Option<&str> {
+        Some(&settings.shared.as_ref()?.description)
+    }
+
+    async fn connect(settings: &Settings, url: &Url, host: &Host) -> Outcome<Self> {
+        let socket = Some(&host.name).filter(|name| name.starts_with('/'));
+        let plain = OptsBuilder::default()
+            .ip_or_hostname(&host.name)
+            .tcp_port(host.port)
+            .socket(socket)
+            // It would otherwise leave a tunnel on loopback for whatever socket the server names.
+            .prefer_socket(false)
+            .user(url.user.as_ref())
+            .pass(url.password.as_ref())
+            .db_name(Some(&settings.database));
+        let mode = if socket.is_some() { Mode::Off } else { settings.tls.mode };
+        let ssl = (mode > Mode::Off).then(|| ssl_options(&settings.tls)).transpose()?;
+        let connection = match Conn::new(plain.clone().ssl_opts(ssl)).await {
+            Err(Error::Driver(DriverError::NoClientSslFlagFromServer)) if mode == Mode::Prefer => {
+                Conn::new(plain).await
+            }
+            result => result,
+        }?;
+        let tables = Tables {
+            marks: MARKS.into(),
+            shared: None,
+            on_conflict: "ON DUPLICATE KEY UPDATE mark = mark",
+        };
+        let mut link = Self { connection, tables };
+        link.prepare(settings.shared.as_ref()).await?;
+        Ok(link)
+    }
+
+    async fn reserve(&mut self, reservation: &Reservation) -> Outcome<u64> {
+        let rows = self.transact(self.tables.reserve(reservation)).await?;
+        self.tables.old_mark(reservation, &rows)
+    }
+
+    async fn list(&mut self, prefix: &str) -> Outcome<Vec<(String, u64)>> {
+        sql::listed(self.transact(self.tables.list(prefix)).await?)
+    }
+
+    async fn delete(&mut self, keys: &[String]) -> Outcome<()> {
+        self.transact(self.tables.delete(keys)).await.map(drop)
+    }
+
+    async fn close(self) {
+        let _ = self.connection.disconnect().await;
+    }
+}

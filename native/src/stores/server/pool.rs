@@ -1,0 +1,165 @@
+//! The connections of this process, which all its generators share.
+//!
+//! Each has a runtime of its own, driven by the thread that uses it, so no thread or descriptor is
+//! shared with a forked child. The child leaks its parent's: a goodbye would end them for both.
+
+use std::{
+    any::Any,
+    collections::HashMap,
+    sync::{Arc, Condvar, LazyLock, Mutex, PoisonError},
+    thread,
+    time::{Duration, Instant},
+};
+
+use tokio::runtime::{self, Runtime};
+
+use super::{Fault, Link, Outcome};
+use crate::fork::{self, ForkLocal};
+
+/// For each URL.
+const MAX_CONNECTIONS: usize = 4;
+const MAX_IDLE: Duration = Duration::from_secs(5);
+/// The server's settings are checked on connecting, so a change is noticed within this time.
+const MAX_AGE: Duration = Duration::from_secs(60);
+const GOODBYE: Duration = Duration::from_millis(200);
+
+static POOLS: LazyLock<ForkLocal<Pools>> = LazyLock::new(|| ForkLocal::new(Pools::default()));
+
+pub(super) struct Connection<L> {
+    pub runtime: Runtime,
+    pub link: Option<L>,
+    /// Whether the store's format has been checked.
+    pub checked: bool,
+}
+
+#[derive(Default)]
+struct Pools {
+    state: Mutex<State>,
+    returned: Condvar,
+}
+
+#[derive(Default)]
+struct State {
+    in_use: HashMap<String, usize>,
+    /// In the order of their return.
+    idle: Vec<Idle>,
+    reaping: bool,
+}
+
+struct Idle {
+    url: String,
+    connection: Box<dyn Parked>,
+    opened: Instant,
+    until: Instant,
+}
+
+trait Parked: Any + Send {
+    fn close(self: Box<Self>);
+}
+
+impl<L: Link> Parked for Connection<L> {
+    fn close(mut self: Box<Self>) {
+        if let Some(link) = self.link.take() {
+            let _ =
+                self.runtime.block_on(async { tokio::time::timeout(GOODBYE, link.close()).await });
+        }
+        // Dropping it would wait for a name look-up that hangs.
+        self.runtime.shutdown_background();
+    }
+}
+
+/// Sets the pools up while no fork can come between.
+pub(super) fn prepare() {
+    fork::generation();
+    let _no_fork = fork::registry();
+    LazyLock::force(&POOLS);
+}
+
+/// One of the connections that a URL may have.
+struct Permit<'a>(&'a Pools, &'a str);
+
+impl Drop for Permit<'_> {
+    fn drop(&mut self) {
+        fork::lock(&self.0.state).in_use.entry(self.1.into()).and_modify(|count| *count -= 1);
+        self.0.returned.notify_all();
+    }
+}
+
+/// Lends `work` a connection, which may be new. If the work fails, the connection is dropped.
+pub(super) fn with<L: Link, T>(
+    url: &str,
+    deadline: Instant,
+    work: impl FnOnce(&mut Connection<L>) -> Outcome<T>,
+) -> Outcome<T> {
+    let pools = POOLS.get_or_renew(Pools::default);
+    let (_permit, idle) = pools.take(url, deadline)?;
+    let opened = idle.as_ref().map_or_else(Instant::now, |idle| idle.opened);
+    let mut connection =
+        match idle.and_then(|idle| (idle.connection as Box<dyn Any>).downcast().ok()) {
+            Some(connection) => connection,
+            None => {
+                let runtime = runtime::Builder::new_current_thread().enable_all().build();
+                let runtime = runtime.map_err(|error| Fault::of(&error, false))?;
+                Box::new(Connection { runtime, link: None, checked: false })
+            }
+        };
+    let result = work(&mut connection);
+    if result.is_err() {
+        connection.link = None;
+        connection.close();
+        // The others have probably met the same end.
+        pools.retire(|idle| idle.url == url);
+    } else {
+        let until = (Instant::now() + MAX_IDLE).min(opened + MAX_AGE);
+        pools.park(Idle { url: url.into(), connection, opened, until });
+    }
+    result
+}
+
+impl Pools {
+    fn take<'a>(&'a self, url: &'a str, deadline: Instant) -> Outcome<(Permit<'a>, Option<Idle>)> {
+        let is_full = |state: &mut State| state.in_use.get(url) == Some(&MAX_CONNECTIONS);
+        let left = deadline.saturating_duration_since(Instant::now());
+        let waited = self.returned.wait_timeout_while(fork::lock(&self.state), left, is_full);
+        let (mut state, wait) = waited.unwrap_or_else(PoisonError::into_inner);
+        if wait.timed_out() {
+            return Err(super::no_answer());
+        }
+        *state.in_use.entry(url.into()).or_default() += 1;
+        let index =
+            state.idle.iter().rposition(|idle| idle.url == url && idle.until > Instant::now());
+        Ok((Permit(self, url), index.map(|index| state.idle.remove(index))))
+    }
+
+    fn park(self: &Arc<Self>, idle: Idle) {
+        let mut state = fork::lock(&self.state);
+        state.idle.push(idle);
+        if !state.reaping {
+            let pools = self.clone();
+            let reaper = thread::Builder::new().name("tickmint-idle".into());
+            state.reaping = reaper.spawn(move || pools.reap()).is_ok();
+        }
+    }
+
+    /// Leaves connections to the reaper.
+    fn retire(&self, which: impl Fn(&Idle) -> bool) {
+        let mut state = fork::lock(&self.state);
+        state.idle.iter_mut().filter(|idle| which(idle)).for_each(|idle| idle.until = idle.opened);
+    }
+
+    fn reap(&self) {
+        loop {
+            thread::sleep(MAX_IDLE / 10);
+            let mut state = fork::lock(&self.state);
+            let over: Vec<_> =
+                state.idle.extract_if(.., |idle| idle.until <= Instant::now()).collect();
+            let more = !state.idle.is_empty();
+            state.reaping = more;
+            drop(state);
+            over.into_iter().for_each(|idle| idle.connection.close());
+            if !more {
+                return;
+            }
+        }
+    }
+}

@@ -1,0 +1,269 @@
+//! Redis and Valkey, alone, behind Sentinel or in a cluster.
+//!
+//! All marks are fields of one hash, which no reservation creates. So a store that was flushed or
+//! evicted is refused instead of looking new, and a cluster needs only the node that has the hash.
+
+use std::collections::HashMap;
+
+use redis::{
+    AsyncConnectionConfig, Client, ClientTlsConfig, ConnectionAddr, ErrorKind, InfoDict,
+    IntoConnectionInfo, RedisConnectionInfo, RedisError, TlsCertificates,
+    aio::MultiplexedConnection, cmd,
+};
+use tickmint_core::{Reservation, Result, keys::ALARM};
+
+use super::{
+    FORMAT, FORMAT_KEY, Fault, Link, Outcome, read_mark,
+    tls::{Files, Mode, Tls},
+    url::{Host, Url, fault},
+};
+
+const HASH: &str = "tickmint:marks";
+const ACCEPT: &str = "a failover to a replica can lose writes. Use a server with none, or add accept_replica_loss=true to the URL";
+
+/// Lua's numbers are doubles, so marks are compared as decimal text, and added by the server.
+const RESERVE: &str = "
+    if redis.call('EXISTS', KEYS[1]) == 0 then return false end
+    local key, floor, count, highest_start = unpack(ARGV)
+    local function at_most(a, b) return #a < #b or (#a == #b and a <= b) end
+    local mark = redis.call('HGET', KEYS[1], key) or '0'
+    local start = at_most(mark, floor) and floor or mark
+    if highest_start and at_most(start, highest_start) then
+        redis.call('HSET', KEYS[1], key, start)
+        redis.call('HINCRBY', KEYS[1], key, count)
+    end
+    return mark";
+const CREATE: &str =
+    "if redis.call('EXISTS', KEYS[1]) == 0 then redis.call('HSET', KEYS[1], unpack(ARGV)) end";
+
+pub(super) struct Settings {
+    login: RedisConnectionInfo,
+    tls: Tls,
+    /// The name that the sentinels know the server by, and how to log in to them.
+    sentinel: Option<(String, RedisConnectionInfo)>,
+    accepts_replicas: bool,
+}
+
+pub(super) struct Redis {
+    connection: MultiplexedConnection,
+    /// Whether the server hides its settings, so that each write has to be confirmed.
+    confirms: bool,
+}
+
+impl From<RedisError> for Fault {
+    fn from(error: RedisError) -> Self {
+        let refused = matches!(
+            error.kind(),
+            ErrorKind::AuthenticationFailed | ErrorKind::InvalidClientConfig
+        );
+        Self::of(
+            &error,
+            refused
+                || matches!(error.code(), Some("NOAUTH" | "WRONGPASS" | "NOPERM" | "WRONGTYPE")),
+        )
+    }
+}
+
+fn login(user: Option<&String>, password: Option<&String>) -> RedisConnectionInfo {
+    let login = RedisConnectionInfo::default().set_skip_set_lib_name();
+    let login = user.into_iter().fold(login, RedisConnectionInfo::set_username);
+    password.into_iter().fold(login, RedisConnectionInfo::set_password)
+}
+
+async fn dial(
+    Host { name: host, port }: Host,
+    tls: &Tls,
+    login: &RedisConnectionInfo,
+) -> Outcome<MultiplexedConnection> {
+    let info = |address: ConnectionAddr| {
+        Ok::<_, RedisError>(address.into_connection_info()?.set_redis_settings(login.clone()))
+    };
+    let client = if tls.mode == Mode::Off {
+        Client::open(info(ConnectionAddr::Tcp(host, port))?)?
+    } else {
+        let Files { authority, identity } = tls.files()?;
+        let client_tls = identity.map(|(chain, key)| ClientTlsConfig {
+            client_cert: chain.into(),
+            client_key: key.into(),
+        });
+        let address = ConnectionAddr::TcpTls {
+            host,
+            port,
+            insecure: tls.mode < Mode::VerifyCa,
+            tls_params: None,
+        };
+        Client::build_with_tls(
+            info(address)?,
+            TlsCertificates { client_tls, root_cert: authority.map(Into::into) },
+        )?
+    };
+    // The one deadline is around everything.
+    let config =
+        AsyncConnectionConfig::new().set_connection_timeout(None).set_response_timeout(None);
+    Ok(client.get_multiplexed_async_connection_with_config(&config).await?)
+}
+
+/// Connects to the server that has the hash.
+async fn find(settings: &Settings, mut host: Host) -> Outcome<MultiplexedConnection> {
+    let Settings { login, tls, sentinel, .. } = settings;
+    if let Some((service, login)) = sentinel {
+        let mut sentinel = dial(host, tls, login).await?;
+        let address: Option<_> = cmd("SENTINEL")
+            .arg("get-master-addr-by-name")
+            .arg(service)
+            .query_async(&mut sentinel)
+            .await?;
+        let (name, port) = address
+            .ok_or_else(|| Fault::Config(format!("the sentinel knows no server {service}")))?;
+        host = Host { name, port };
+    }
+    let mut connection = dial(host.clone(), tls, login).await?;
+    let Err(error) = cmd("EXISTS").arg(HASH).exec_async(&mut connection).await else {
+        return Ok(connection);
+    };
+    let Some((name, port)) = error.redirect_node().and_then(|(address, _)| {
+        let (name, port) = address.rsplit_once(':')?;
+        Some((if name.is_empty() { host.name } else { name.into() }, port.parse().ok()?))
+    }) else {
+        return Err(error.into());
+    };
+    dial(Host { name, port }, tls, login).await
+}
+
+impl Redis {
+    async fn check_server(&mut self, accepts_replicas: bool) -> Outcome<()> {
+        let info: InfoDict = cmd("INFO").query_async(&mut self.connection).await?;
+        let config =
+            cmd("CONFIG").arg("GET").arg("*appendfsync*").query_async(&mut self.connection).await;
+        let config: HashMap<String, String> = match config {
+            Err(error) if error.code().is_some() => HashMap::new(),
+            config => config?,
+        };
+        self.confirms = !config.contains_key("appendfsync");
+        let setting = |name| {
+            info.get::<String>(name).or_else(|| config.get(name).cloned()).unwrap_or_default()
+        };
+        let refusal = if setting("role") != "master" {
+            return Err(Fault::Passing("it is a replica".into()));
+        } else if setting("aof_enabled") != "1" {
+            "appendonly is no; set appendonly yes and appendfsync always"
+        } else if !self.confirms && setting("appendfsync") != "always" {
+            "appendfsync is not always; set appendfsync always"
+        } else if setting("no-appendfsync-on-rewrite") == "yes" {
+            "no-appendfsync-on-rewrite is yes; set it to no"
+        } else if setting("maxmemory_policy").starts_with("allkeys") {
+            "maxmemory-policy may evict any key; set it to noeviction or a volatile policy"
+        } else if setting("connected_slaves") != "0" && !accepts_replicas {
+            ACCEPT
+        } else {
+            return Ok(());
+        };
+        Err(Fault::Unsafe(refusal.into()))
+    }
+
+    async fn confirm(&mut self) -> Outcome<()> {
+        if !self.confirms {
+            return Ok(());
+        }
+        match cmd("WAITAOF").arg(&[1, 0, 0]).query_async(&mut self.connection).await {
+            Ok((1, 0..=i64::MAX)) => Ok(()),
+            Err(error) if error.code().is_none() => Err(error.into()),
+            _ => Err(Fault::Unsafe(
+                "appendfsync cannot be checked; allow CONFIG GET, or WAITAOF".into(),
+            )),
+        }
+    }
+}
+
+impl Link for Redis {
+    type Settings = Settings;
+    const NAME: &str = "redis";
+
+    fn settings(url: &mut Url) -> Result<Settings> {
+        let named = url.take(&["sentinelmasterid", "mastername", "servicename"]);
+        let has_sentinels = url.variant == "sentinel" || named.is_some();
+        url.default_port(if has_sentinels { 26379 } else { 6379 })?;
+        let (path, given) = (url.path.clone(), url.take(&["db"]));
+        let (numbers, names): (Vec<_>, Vec<_>) = path
+            .split_terminator('/')
+            .chain(given.as_deref())
+            .partition(|part| part.parse::<u16>().is_ok());
+        let service = named
+            .or(Some(url.fragment.clone()).filter(|name| !name.is_empty()))
+            .or(names.first().map(|&name| name.into()));
+        if service.is_some() != has_sentinels || numbers.len() > 1 {
+            return Err(fault(
+                "should be like redis://host/0, or redis+sentinel://host,host/service/0",
+            ));
+        }
+        let database = numbers.first().and_then(|number| number.parse().ok()).unwrap_or(0);
+        let (user, password) =
+            (url.take(&["sentinelusername"]), url.take_secret("sentinelpassword"));
+        let default = if url.kind == "rediss" || url.kind == "valkeys" {
+            Mode::VerifyFull
+        } else {
+            Mode::Off
+        };
+        Ok(Settings {
+            sentinel: service.map(|service| (service, login(user.as_ref(), password.as_ref()))),
+            login: login(url.user.as_ref(), url.password.as_ref()).set_db(database),
+            tls: Tls::new(url, default)?,
+            accepts_replicas: url.take(&["acceptreplicaloss"]).as_deref() == Some("true"),
+        })
+    }
+
+    fn place(settings: &Settings) -> String {
+        let service = settings.sentinel.as_ref().map(|(service, _)| format!("{service}/"));
+        format!("{}{}", service.unwrap_or_default(), settings.login.db())
+    }
+
+    async fn connect(settings: &Settings, _url: &Url, host: &Host) -> Outcome<Self> {
+        if settings.sentinel.is_some() && !settings.accepts_replicas {
+            return Err(Fault::Unsafe(ACCEPT.into()));
+        }
+        let mut link = Self { connection: find(settings, host.clone()).await?, confirms: true };
+        link.check_server(settings.accepts_replicas).await?;
+        Ok(link)
+    }
+
+    async fn reserve(&mut self, reservation: &Reservation) -> Outcome<u64> {
+        let (Reservation { key, floor, count, .. }, highest_start) =
+            (reservation, reservation.highest_start());
+        let mut call = cmd("EVAL");
+        call.arg((RESERVE, 1, HASH, key, floor, count)).arg(highest_start);
+        let Some(mark) = call.query_async::<Option<String>>(&mut self.connection).await? else {
+            return Err(Fault::Unsafe(format!(
+                "{HASH} is missing. If this store is new, run tickmint store init; if it was flushed, tickmint store advance"
+            )));
+        };
+        if highest_start.is_some() {
+            self.confirm().await?;
+        }
+        read_mark(&mark)
+    }
+
+    async fn list(&mut self, prefix: &str) -> Outcome<Vec<(String, u64)>> {
+        let (mut cursor, mut marks) = (0, HashMap::new());
+        loop {
+            let mut scan = cmd("HSCAN");
+            scan.arg((HASH, cursor, "MATCH", format!("{prefix}*"), "COUNT", 1000));
+            let (next, page): (u64, Vec<(String, String)>) =
+                scan.query_async(&mut self.connection).await?;
+            marks.extend(page);
+            cursor = next;
+            if cursor == 0 {
+                return marks.into_iter().map(|(key, mark)| Ok((key, read_mark(&mark)?))).collect();
+            }
+        }
+    }
+
+    async fn delete(&mut self, keys: &[String]) -> Outcome<()> {
+        Ok(cmd("HDEL").arg((HASH, keys)).exec_async(&mut self.connection).await?)
+    }
+
+    async fn create(&mut self, alarmed: bool) -> Outcome<()> {
+        let fields = (FORMAT_KEY, FORMAT, ALARM, u8::from(alarmed));
+        cmd("EVAL").arg((CREATE, 1, HASH)).arg(fields).exec_async(&mut self.connection).await?;
+        self.confirm().await
+    }
+}

@@ -1,0 +1,135 @@
+//! The statements that PostgreSQL and MySQL share.
+//!
+//! A whole transaction goes in one message. So no lock waits for a client that has been cut off,
+//! and a pooler in transaction mode needs no prepared statements.
+
+use tickmint_core::{Reservation, Result};
+
+use super::{
+    Fault, Outcome, read_mark,
+    url::{Url, fault},
+};
+
+pub(super) type Rows = Vec<Vec<String>>;
+
+/// The name of Tickmint's own table.
+pub(super) const MARKS: &str = "tickmint_marks";
+
+/// Another program's table of `biz_tag` and `max_id`, whose rows segments share.
+#[derive(Clone)]
+pub(super) struct SegmentTable {
+    pub name: String,
+    /// How far the mark lies above `max_id`.
+    offset: u64,
+    pub description: String,
+}
+
+pub(super) fn check_identifier(what: &str, name: &str) -> Result<()> {
+    let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-$".contains(&byte));
+    if is_plain && name.len() < 64 {
+        Ok(())
+    } else {
+        Err(fault(&format!("needs a {what} of letters, digits and _ - $")))
+    }
+}
+
+impl SegmentTable {
+    pub fn new(url: &mut Url) -> Result<Option<Self>> {
+        let Some(name) = url.take(&["segmenttable"]) else { return Ok(None) };
+        check_identifier("segment_table", &name)?;
+        let (offset, meaning) = match (url.take(&["maxid"]).as_deref(), name.as_str()) {
+            (Some("next"), _) | (None, "leaf_alloc") => (0, "next"),
+            (Some("last"), _) | (None, "order_id_segment") => (1, "last"),
+            _ => {
+                return Err(fault(
+                    "needs max_id=next if the table's max_id is still to be issued, or max_id=last if it has been",
+                ));
+            }
+        };
+        Ok(Some(Self { description: format!("{name} {meaning}"), name, offset }))
+    }
+}
+
+/// The tables as one connection names them.
+pub(super) struct Tables {
+    /// Quoted.
+    pub marks: String,
+    /// The table, its quoted name, and what to add to an assignment so that nothing else changes.
+    pub shared: Option<(SegmentTable, String, String)>,
+    /// Ends an `INSERT` so that it leaves an existing row alone.
+    pub on_conflict: &'static str,
+}
+
+impl Tables {
+    /// The table that `key` is in, and its tag, if it is a shared row's.
+    fn shared_row<'a>(&self, key: &'a str) -> Option<(&(SegmentTable, String, String), &'a str)> {
+        self.shared.as_ref().zip(key.strip_prefix("row/"))
+    }
+
+    /// Statements that select the old mark, and apply the reservation.
+    pub fn reserve(&self, reservation: &Reservation) -> String {
+        let Reservation { key, floor, count, .. } = reservation;
+        let (table, column, row, offset, pins) = match self.shared_row(key) {
+            Some(((shared, table, pins), tag)) => {
+                (table, "max_id", format!("biz_tag = '{tag}'"), shared.offset, pins.as_str())
+            }
+            None => (&self.marks, "mark", format!("name = '{key}'"), 0, ""),
+        };
+        let select = format!("SELECT {column} + {offset} FROM {table} WHERE {row}");
+        let Some(highest_start) = reservation.highest_start() else { return select };
+        let insert = match self.shared_row(key) {
+            Some(_) => String::new(),
+            None => format!(
+                "INSERT INTO {table} (name, mark) VALUES ('{key}', 0) {};",
+                self.on_conflict
+            ),
+        };
+        let start = format!("GREATEST({column} + {offset}, {floor})");
+        format!(
+            "{insert} {select} FOR UPDATE; \
+             UPDATE {table} SET {column} = {start} + {count} - {offset}{pins} WHERE {row} AND {start} <= {highest_start}"
+        )
+    }
+
+    /// The old mark, from what those selected.
+    pub fn old_mark(&self, reservation: &Reservation, rows: &Rows) -> Outcome<u64> {
+        match (&rows[..], self.shared_row(&reservation.key)) {
+            ([row], _) => read_mark(&row[0]),
+            ([], Some(((shared, ..), tag))) => Err(Fault::Config(format!(
+                "{} has no row whose biz_tag is {tag}; check the name, or insert one",
+                shared.name
+            ))),
+            ([], None) if reservation.highest_start().is_none() => Ok(0),
+            ([], None) => Err(Fault::Passing("the key was being pruned".into())),
+            _ => Err(Fault::Unsafe(format!("several rows stand for {}", reservation.key))),
+        }
+    }
+
+    pub fn list(&self, prefix: &str) -> String {
+        format!(
+            "SELECT name, mark FROM {} WHERE name >= '{prefix}' AND name < '{prefix}~'",
+            self.marks
+        )
+    }
+
+    pub fn delete(&self, keys: &[String]) -> String {
+        format!("DELETE FROM {} WHERE name IN ('{}')", self.marks, keys.join("', '"))
+    }
+}
+
+pub(super) fn listed(rows: Rows) -> Outcome<Vec<(String, u64)>> {
+    rows.into_iter().map(|row| Ok((row[0].clone(), read_mark(&row[1])?))).collect()
+}
+
+pub(super) fn cannot_create(fault: Fault) -> Fault {
+    match fault {
+        Fault::Lasting(text) => Fault::Lasting(format!(
+            "{MARKS} cannot be created ({text}); run tickmint store init as a role that may"
+        )),
+        fault => fault,
+    }
+}
+
+pub(super) fn no_such_table(table: &SegmentTable) -> Fault {
+    Fault::Config(format!("there is no table {} that this role may use", table.name))
+}

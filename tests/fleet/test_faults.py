@@ -1,0 +1,127 @@
+"""Clients, servers and networks fail while Python and Node draw. `Fleet` checks every value."""
+
+import os
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from rig.expect import fails
+from rig.fleet import Fleet
+from rig.process import eventually
+from rig.proxy import Proxy
+from rig.sql import Mysql, Postgres
+from rig.zookeeper import Ensemble
+from tickmint.testing import BuiltInStore
+
+KINDS = ["postgres", "pgbouncer", "mysql", "mariadb", "redis", "zookeeper"]
+VALUES = int(os.environ.get("TICKMINT_FAULT_VALUES", 0))
+
+
+@pytest.fixture
+def fleet(folder):
+    with Fleet(folder, batch=10_000 if VALUES else 100) as fleet:
+        yield fleet
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_kills_cuts_black_holes_and_lost_replies(kind, servers, fleet):
+    server = servers(kind)
+    with Proxy(server.port, server.writes) as proxy:
+        # In clear, so that the proxy can tell a write.
+        fleet.add(server.url(server.new_store(), port=proxy.port) + "?sslmode=disable")
+        while fleet.count() <= VALUES / len(KINDS):
+            fleet.issues()
+            fleet.replace_all()
+            fleet.issues()
+
+            server.kill()
+            time.sleep(0.5)
+            server.start()
+            fleet.issues()
+
+            for _ in range(10):
+                proxy.cut()
+                time.sleep(0.05)
+            fleet.issues()
+
+            proxy.mode, proxy.dropped = "drop replies", 0
+            eventually(lambda: proxy.dropped > 20)
+            proxy.mode = "pass"
+            fleet.issues()
+
+            proxy.mode = "black hole"
+            fleet.stops()
+            proxy.mode = "pass"
+            fleet.issues()
+
+
+def fail_over(fleet, primary, standby, link, name, promote):
+    fleet.add(primary.url(name, host=f"127.0.0.1:{standby.port},127.0.0.1"))
+    fleet.issues()
+    # Whatever the primary granted from now on would be lost.
+    link.mode = "black hole"
+    fleet.stops()
+    primary.kill()
+    promote()
+    fleet.issues()
+    fleet.replace_all()
+    fleet.issues()
+
+
+def test_failover_to_a_synchronous_postgres_standby(folder, fleet):
+    with Postgres(folder / "a") as primary, Proxy(primary.port) as link:
+        name = primary.new_store()
+        with Postgres(folder / "b", link.port) as standby:
+            # The default of the database is overridden.
+            primary.sql(f"ALTER DATABASE {name} SET synchronous_commit = off")
+            primary.sql(
+                "ALTER SYSTEM SET synchronous_standby_names = '*'", "SELECT pg_reload_conf()"
+            )
+            eventually(
+                lambda: primary.sql("SELECT sync_state FROM pg_stat_replication") == [("sync",)]
+            )
+            fail_over(
+                fleet, primary, standby, link, name, lambda: standby.sql("SELECT pg_promote()")
+            )
+
+
+def test_a_commit_whose_wait_for_the_standby_is_cancelled_grants_nothing(folder):
+    with Postgres(folder) as primary, ThreadPoolExecutor() as threads:
+        store = BuiltInStore(primary.url(primary.new_store()))
+        store.reserve("key", 0, 1, 100)
+        primary.sql(
+            "ALTER SYSTEM SET synchronous_standby_names = '*'",
+            "SELECT pg_reload_conf()",
+            "SELECT pg_sleep(1)",
+        )
+        waiting = threads.submit(store.reserve, "key", 0, 1, 100)
+        eventually(
+            lambda: primary.sql(
+                "SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE wait_event = 'SyncRep'"
+            )
+        )
+        with fails("store_unavailable", "synchronous replication"):
+            waiting.result()
+
+
+def test_failover_to_a_semi_synchronous_mysql_replica(folder, fleet):
+    with (
+        Mysql(folder / "a") as primary,
+        Mysql(folder / "b") as replica,
+        Proxy(primary.port) as link,
+    ):
+        replica.follow(primary, link.port)
+        fail_over(fleet, primary, replica, link, primary.new_store(), replica.promote)
+
+
+def test_the_minority_of_a_split_zookeeper_stops(folder, fleet):
+    with Ensemble(folder) as ensemble:
+        leader = ensemble.leader()
+        hosts = [f"127.0.0.1:{node.port}" for node in ensemble.nodes]
+        minority = fleet.add(f"zk://{hosts[leader]}/ids", ["python"])
+        majority = fleet.add(f"zk://{','.join(hosts[leader:] + hosts[:leader])}/ids")
+        fleet.issues()
+        with ensemble.isolating(leader):
+            fleet.stops(minority)
+            fleet.issues(majority)
+        fleet.issues()

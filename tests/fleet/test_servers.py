@@ -1,0 +1,183 @@
+"""What is particular to one kind of server: its URLs, and the settings that lose writes."""
+
+import contextlib
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from rig.command import tickmint
+from rig.expect import assert_distinct, blocks, fails
+from rig.process import PASSWORD, QUOTED_PASSWORD, eventually, free_port
+from rig.redis import Redis, Sentinel
+from tickmint import Segments
+from tickmint.testing import BuiltInStore, check_store
+
+
+def next_id(url, **options):
+    return Segments(store=url, step=1, reserve_ahead_ms=0, **options).next_id()
+
+
+URLS = {
+    "postgres": [
+        "postgresql://{login}@{host}/{name}?sslmode=disable",
+        "postgresql+asyncpg://{login}@{host}/{name}?ssl=require",
+        " postgresql://{login}@{host}/{name}?schema=public&connection_limit=5&pgbouncer=true\r\n",
+        "jdbc:postgresql://{host}/{name}?user=app&password={password}&currentSchema=public",
+        "postgres://{login}@127.0.0.1:{closed},{host}/{name}?target_session_attrs=read-write",
+        "postgres://{login}@{host}/{name}?sslmode=require&channel_binding=require",
+        "postgres://{login}@{host}/{name}?sslmode=verify-ca&sslrootcert={ca}",
+    ],
+    "mysql": [
+        "mysql+pymysql://{login}@{host}/{name}?charset=utf8mb4",
+        "jdbc:mysql://{host}/{name}?user=app&password={password}&useSSL=false&serverTimezone=UTC",
+        "mysql2://{login}@{host}/{name}?ssl-mode=REQUIRED",
+        "mysql://{login}@localhost:{port}/{name}?sslaccept=strict&sslcert={ca}",
+        "mariadb://{login}@127.0.0.1:{closed},{host}/{name}",
+    ],
+}
+
+
+@pytest.mark.parametrize("kind", URLS)
+def test_urls_as_people_have_them_lead_to_one_store(kind, servers):
+    server = servers(kind)
+    parts = {
+        "login": f"app:{QUOTED_PASSWORD}",
+        "password": PASSWORD,
+        "host": f"127.0.0.1:{server.port}",
+        "port": server.port,
+        "closed": free_port(),
+        "name": server.new_store(),
+        "ca": server.folder / "ca.pem",
+    }
+    assert_distinct([next_id(url.format(**parts)) for url in URLS[kind]])
+
+
+@pytest.mark.parametrize(
+    ("url", "cause"),
+    [
+        ("postgres://app:hunter2@127.0.0.1", "database"),
+        ("postgres://app:hunter2/x@127.0.0.1/app", "%2F"),
+        ("postgres://app:1?hunter2@127.0.0.1/app", "%3F"),
+        ("postgres://app:hunter2@127.0.0.1/app?sslmode=verify", "sslmode"),
+        ("postgres://app:hunter2@127.0.0.1/app?sslmod=verify-full", "sslmod"),
+        ("postgres://app:hunter2@127.0.0.1/app?schema=a%22b", "schema"),
+        ("mysql://app:hunter2@127.0.0.1/app?segment_table=counters", "max_id"),
+        ("redis://:hunter2@127.0.0.1/0?segment_table=leaf_alloc", "segmenttable"),
+        ("redis://:hunter2@127.0.0.1/app", "redis://host/0"),
+    ],
+)
+def test_a_bad_url_is_refused_with_its_cause_and_no_password(url, cause):
+    with fails("invalid_config", cause) as caught:
+        Segments(store=url)
+    assert "hunter2" not in str(caught.value)
+
+
+def test_a_schema_holds_its_own_table(servers):
+    server = servers("postgres")
+    name = server.new_store()
+    with fails("store_unavailable", "does not exist"):
+        next_id(server.url(name) + "?schema=Shop")
+    server.sql('CREATE SCHEMA "Shop" AUTHORIZATION app', database=name)
+    next_id(server.url(name) + "?schema=Shop")
+    assert server.sql(
+        "SELECT schemaname FROM pg_tables WHERE tablename = 'tickmint_marks'", database=name
+    ) == [("Shop",)]
+
+
+def test_a_role_that_may_not_create_tables_works_on_the_documented_ones(database):
+    name, is_postgres = database.new_store(), database.scheme == "postgres"
+    if is_postgres:
+        database.sql(f"ALTER DATABASE {name} OWNER TO root")
+    else:
+        database.sql(
+            f"REVOKE ALL ON {name}.* FROM app@localhost",
+            f"GRANT SELECT ON {name}.* TO app@localhost",
+        )
+    with fails("store_unavailable", "cannot be created"):
+        next_id(database.url(name))
+    (script,) = blocks("stores.md", "PostgreSQL" if is_postgres else "MySQL and MariaDB", "sql")
+    database.sql(*script.replace("'app'@'%'", "app@localhost").split(";")[:-1], database=name)
+    check_store(BuiltInStore(database.url(name)))
+
+
+FSYNC = "ALTER SYSTEM SET fsync = {}; SELECT pg_reload_conf(); SELECT pg_sleep(1)"
+FLUSH = "SET GLOBAL innodb_flush_log_at_trx_commit = {}"
+
+
+@pytest.mark.parametrize(
+    ("kind", "statement", "bad", "good", "named"),
+    [
+        ("postgres", FSYNC, "off", "on", "fsync"),
+        ("pgbouncer", "ALTER TABLE tickmint_marks SET {}", "UNLOGGED", "LOGGED", "logged"),
+        ("mysql", FLUSH, 2, 1, "innodb_flush_log_at_trx_commit"),
+        ("mariadb", FLUSH, 0, 3, "innodb_flush_log_at_trx_commit"),
+        ("mysql", "SET GLOBAL sync_binlog = {}", 0, 1, "sync_binlog"),
+        ("mariadb", "ALTER TABLE tickmint_marks ENGINE = {}", "MyISAM", "InnoDB", "InnoDB"),
+        ("redis", "appendfsync {}", "everysec", "always", "appendfsync"),
+        ("redis", "appendonly {}", "no", "yes", "appendonly"),
+        ("valkey", "no-appendfsync-on-rewrite {}", "yes", "no", "no-appendfsync-on-rewrite"),
+        ("valkey", "maxmemory-policy {}", "allkeys-lru", "volatile-lru", "maxmemory-policy"),
+    ],
+)
+def test_a_setting_that_loses_writes_is_named(kind, statement, bad, good, named, servers):
+    server = servers(kind)
+    name = server.new_store()
+
+    def change(value):
+        if isinstance(server, Redis):
+            server.call("CONFIG", "SET", *statement.format(value).split())
+            eventually(lambda: not server.call("INFO")["aof_rewrite_in_progress"])
+        else:
+            server.sql(*statement.format(value).split(";"), database=name)
+
+    first = next_id(server.url(name))
+    change(bad)
+    ids = Segments(store=server.url(name) + "?another=connection")
+    try:
+        with fails("store_unsafe", named):
+            ids.next_id()
+    finally:
+        change(good)
+    assert eventually(ids.next_id) > first
+
+
+def test_redis_with_hidden_settings_confirms_each_write(tmp_path):
+    with Redis(tmp_path, "--rename-command", "CONFIG", "") as server:
+        url = server.url(server.new_store())
+        check_store(BuiltInStore(url))
+        assert server.call("INFO", "commandstats")["cmdstat_waitaof"]["calls"] > 200
+
+
+def test_sentinel_is_followed_through_a_failover_once_the_risk_is_accepted(tmp_path):
+    with contextlib.ExitStack() as stack:
+        primary = stack.enter_context(Redis(tmp_path / "a", "--repl-diskless-sync-delay", "0"))
+        name = primary.new_store()
+        replica = stack.enter_context(
+            Redis(tmp_path / "b", "--replicaof", "127.0.0.1", primary.port)
+        )
+        eventually(lambda: replica.call("INFO")["master_link_status"] == "up")
+        sentinel = stack.enter_context(Sentinel(tmp_path / "c", primary))
+        url = f"redis+sentinel://:{QUOTED_PASSWORD}@127.0.0.1:{free_port()},127.0.0.1:{sentinel.port}/main/{name}"
+        for risky in url, primary.url(name):
+            with fails("store_unsafe", "accept_replica_loss"):
+                next_id(risky)
+        store = BuiltInStore(url + "?accept_replica_loss=true")
+        store.reserve("key", 0, 5, 100)
+        eventually(lambda: replica.call("HGET", "tickmint:marks", "key", database=name))
+        primary.kill()
+        assert eventually(lambda: store.reserve("key", 0, 5, 100)) == 5
+
+
+def test_any_node_of_a_cluster_leads_to_the_hash(tmp_path):
+    with contextlib.ExitStack() as stack:
+        nodes = [
+            stack.enter_context(Redis(tmp_path / name, "--cluster-enabled", "yes")) for name in "ab"
+        ]
+        for node, slots in zip(nodes, [(0, 8191), (8192, 16383)], strict=True):
+            node.call("CLUSTER", "ADDSLOTSRANGE", *slots)
+        nodes[0].call("CLUSTER", "MEET", "127.0.0.1", nodes[1].port)
+        eventually(
+            lambda: all(b"cluster_state:ok" in node.call("CLUSTER", "INFO") for node in nodes)
+        )
+        tickmint("store", "init", "--store", nodes[0].url(0))
+        with ThreadPoolExecutor(2) as threads:
+            assert_distinct(list(threads.map(next_id, [node.url(0) for node in nodes] * 10)))

@@ -1,0 +1,1 @@
+"""Real servers, and a network that fails, all on loopback."""
