@@ -12,19 +12,25 @@ PYTHON ?= python3
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 CORE := Cargo.toml Cargo.lock core/Cargo.toml $(shell find core/src -name '*.rs')
 NATIVE := $(CORE) native/Cargo.toml $(shell find native/src -name '*.rs')
+CLI := cli/Cargo.toml $(shell find cli/src -type f)
 
 include bindings-python/rules.mk bindings-wasm/rules.mk bindings-node/rules.mk
+include bindings-uniffi/rules.mk
 
-demo: build/python-installed
-	$(VENV)/python examples/python/demo.py
+# It needs neither servers nor the command, and so builds without them.
+demo: build/python-build
+	rm -rf build/demo
+	$(VENV)/maturin build --release --locked --no-default-features --interpreter $(VENV)/python --out build/demo
+	$(VENV)/pip install --quiet --target build/demo/site build/demo/*.whl
+	PYTHONPATH=build/demo/site $(VENV)/python examples/python/demo.py
 
-dist: build/wheel-built dist/tickmint-$(VERSION).tar.gz $(TARBALL) dist/tickmint
+dist: build/wheel-built dist/tickmint-$(VERSION).tar.gz $(TARBALL) $(JAR) dist/tickmint
 
-dist/tickmint: $(NATIVE) cli/Cargo.toml $(shell find cli/src -type f)
+dist/tickmint: $(NATIVE) $(CLI)
 	cargo build --release --locked -p tickmint-cli
 	mkdir -p dist && cp target/release/tickmint $@
 
-test: lint test-rust mutants test-js test-python
+test: lint test-rust mutants test-js test-python test-jvm swift-if-present
 	fuzz/run.sh 2
 
 test-rust:
@@ -48,25 +54,27 @@ FUZZ_SECONDS ?= 300
 fuzz:
 	fuzz/run.sh $(FUZZ_SECONDS)
 
-lint: lint-python lint-js
+lint: lint-python lint-js lint-jvm
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets --all-features -- -D warnings
-	for crate in bench/rust fuzz scripts/wasm-bindgen; do \
+	for crate in bench/rust fuzz scripts/*-bindgen; do \
 		cargo fmt --manifest-path $$crate/Cargo.toml --check; \
 		cargo clippy --locked --manifest-path $$crate/Cargo.toml --target-dir target -- -D warnings; \
 	done
 
-format: build/python-test $(NPM_TOOLS)
-	for crate in . bench/rust fuzz scripts/wasm-bindgen; do cargo fmt --all --manifest-path $$crate/Cargo.toml; done
+format: build/python-test $(NPM_TOOLS) format-jvm
+	for crate in . bench/rust fuzz scripts/*-bindgen; do cargo fmt --all --manifest-path $$crate/Cargo.toml; done
 	$(VENV)/ruff check --fix-only --quiet && $(VENV)/ruff format --quiet
 	$(NPM_BIN)/biome check --write
 
 bench: build/python-installed build/python-bench $(JS_INSTALLED) bench/node_modules/.package-lock.json
-bench: build/python-test dist/tickmint servers
+bench: build/python-test dist/tickmint servers bench-jvm
 	cargo run --quiet --release --locked --manifest-path bench/rust/Cargo.toml --target-dir target
 	$(VENV)/python bench/python/peers.py
 	node bench/js/node.mjs
 	PYTHONPATH=tests $(VENV)/python -m rig $(VENV)/python bench/python/stores.py target/release/tickmint-bench
+	scripts/need.sh wrk wrk && scripts/need.sh /usr/sbin/nginx nginx-light
+	$(VENV)/python bench/python/command.py dist/tickmint
 
 bench/node_modules/.package-lock.json: bench/package-lock.json
 	cd bench && npm ci --no-audit --no-fund

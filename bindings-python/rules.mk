@@ -1,7 +1,7 @@
 .PHONY: lint-python
 
 VENV := $(CURDIR)/build/venv/bin
-PYTHON_SOURCES := pyproject.toml bindings-python/Cargo.toml \
+PYTHON_SOURCES := pyproject.toml bindings-python/Cargo.toml $(CLI) \
 	$(wildcard bindings-python/src/*.rs bindings-python/python/tickmint/*.py*)
 
 $(VENV)/pip:

@@ -20,4 +20,5 @@ conda valkey valkey-server valkey-server=9
 "$need" /usr/bin/my_print_defaults mariadb-client-core
 "$need" /usr/sbin/pgbouncer pgbouncer
 "$need" /usr/share/java/zookeeper.jar libzookeeper-java
+"$need" promtool prometheus
 "$need" java default-jre-headless

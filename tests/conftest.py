@@ -1,7 +1,45 @@
+import contextlib
+import functools
 import os
 from pathlib import Path
 
 import pytest
+from rig.redis import Redis, Valkey
+from rig.sql import Mariadb, Mysql, Pgbouncer, Postgres
+from rig.zookeeper import Zookeeper
+
+KINDS = {
+    kind.__name__.lower(): kind
+    for kind in (Postgres, Pgbouncer, Mysql, Mariadb, Redis, Valkey, Zookeeper)
+}
+
+
+@pytest.fixture(scope="session")
+def servers(tmp_path_factory):
+    """Gives the server of a kind, which is started on first use."""
+    with contextlib.ExitStack() as stack:
+        yield functools.cache(
+            lambda kind: stack.enter_context(KINDS[kind](tmp_path_factory.mktemp(kind)))
+        )
+
+
+@pytest.fixture(params=list(KINDS))
+def server(request, servers):
+    return servers(request.param)
+
+
+@pytest.fixture(params=["postgres", "mysql", "mariadb"])
+def database(request, servers):
+    return servers(request.param)
+
+
+@pytest.fixture(params=["sqlite", *KINDS])
+def url(request, servers, tmp_path):
+    """An empty store of each kind."""
+    if request.param == "sqlite":
+        return str(tmp_path / "ids.db")
+    server = servers(request.param)
+    return server.url(server.new_store())
 
 
 @pytest.fixture

@@ -10,11 +10,13 @@ mod quick;
 use std::{
     cell::{Cell, RefCell},
     rc::Rc,
+    sync::Arc,
 };
 
-use napi::bindgen_prelude::*;
+use napi::{bindgen_prelude::*, threadsafe_function::ThreadsafeFunctionCallMode};
 use napi_derive::napi;
-use tickmint::driver::{Driver, Host, Pause, Step};
+use tickmint::driver::{Driver, Host, Log, Pause, Step};
+use tickmint::metrics::{self, Snapshot};
 use tickmint_core::wire::{self, Waiting, Want};
 
 /// One generator.
@@ -28,10 +30,23 @@ fn throw(error: tickmint::Error) -> Error {
     Error::from_reason(wire::error(&error))
 }
 
+thread_local! {
+    static LOG: RefCell<Option<Log>> = const { RefCell::new(None) };
+}
+
+/// Notices of this thread's generators go to `emit`, which keeps no process alive.
+#[napi]
+fn set_log(emit: Function<'_, String, ()>) -> Result<()> {
+    let emit = emit.build_threadsafe_function::<String>().weak::<true>().build()?;
+    let mode = ThreadsafeFunctionCallMode::NonBlocking;
+    LOG.set(Some(Arc::new(move |notice| _ = emit.call(notice.message.clone(), mode))));
+    Ok(())
+}
+
 #[napi]
 fn open(kind: u32, options: Vec<String>) -> Result<External<Engine>> {
-    let driver =
-        Driver::new(wire::kind(kind), wire::options(&options), Host::default()).map_err(throw)?;
+    let host = Host { log: LOG.with_borrow(Clone::clone), ..Host::default() };
+    let driver = Driver::new(wire::kind(kind), wire::options(&options), host).map_err(throw)?;
     Ok(External::new(Engine {
         driver: driver.into(),
         waiting: RefCell::default(),
@@ -106,6 +121,26 @@ fn answer(
 #[napi]
 fn health(engine: &External<Engine>, wall_ms: Option<f64>, thrown: Option<String>) -> Vec<String> {
     wire::health(engine.driver.health_at(wall_ms.map(|wall_ms| wire::reading(wall_ms, thrown))))
+}
+
+#[napi]
+fn snapshot(
+    engine: &External<Engine>,
+    wall_ms: Option<f64>,
+    thrown: Option<String>,
+) -> External<Snapshot> {
+    let health = engine.driver.health_at(wall_ms.map(|wall_ms| wire::reading(wall_ms, thrown)));
+    External::new(engine.driver.metrics_with(&health))
+}
+
+#[napi]
+fn metric_values(snapshot: &External<Snapshot>) -> std::collections::HashMap<String, f64> {
+    snapshot.values().collect()
+}
+
+#[napi]
+fn metrics_text(snapshots: Vec<&External<Snapshot>>) -> String {
+    metrics::text(&snapshots.into_iter().map(|snapshot| (**snapshot).clone()).collect::<Vec<_>>())
 }
 
 #[napi]

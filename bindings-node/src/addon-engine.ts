@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import type { Engine, OpenEngine, Result } from "./engine.js";
+import type { Engine, OpenEngine, Result, Snapshot } from "./engine.js";
 import { openWasm } from "./wasm-engine.js";
 
 type Handle = object;
@@ -8,9 +8,13 @@ type Quick = "quick" | "quickText" | "quickAbove";
 /** The fast path as functions of their own, and each other method with the handle first. */
 type Addon = {
   open(kind: number, options: string[]): Handle;
+  setLog(emit: (message: string) => void): void;
+  snapshot(handle: Handle, wallMs?: number, thrown?: string): object;
+  metricValues(snapshot: object): Record<string, number>;
+  metricsText(snapshots: object[]): string;
   quickFunctions(handle: Handle): [Engine["quick"], Engine["quickText"], Engine["quickAbove"]];
 } & {
-  [Name in Exclude<keyof Engine, Quick>]: (
+  [Name in Exclude<keyof Engine, Quick | "snapshot">]: (
     handle: Handle,
     ...rest: Parameters<Engine[Name]>
   ) => ReturnType<Engine[Name]>;
@@ -25,7 +29,9 @@ function load(): Addon {
   const folder = dirname(here.startsWith("file:") ? fileURLToPath(here) : here);
   const module = { exports: {} };
   process.dlopen(module, join(folder, "..", `tickmint.${process.platform}-${process.arch}.node`));
-  return module.exports as Addon;
+  const addon = module.exports as Addon;
+  addon.setLog((message) => process.emitWarning(message, "TickmintWarning"));
+  return addon;
 }
 
 /** Opens an engine in the addon, or in wasm if that does not load. */
@@ -80,6 +86,12 @@ class AddonEngine implements Engine {
   }
   health(wallMs?: number, thrown?: string): string[] {
     return this.addon.health(this.handle, wallMs, thrown);
+  }
+  snapshot(wallMs?: number, thrown?: string): Snapshot {
+    const { addon } = this;
+    const handle = addon.snapshot(this.handle, wallMs, thrown);
+    const text = (all: Snapshot[]) => addon.metricsText(all.map((each) => each.handle));
+    return { handle, text, values: () => addon.metricValues(handle) };
   }
   stats(): string[] {
     return this.addon.stats(this.handle);

@@ -1,5 +1,5 @@
 // The loops over `take`, one that blocks and one that awaits, for both engines.
-import { type Engine, type OpenEngine, type Result, Want } from "./engine.js";
+import { type Engine, type OpenEngine, type Result, type Snapshot, Want } from "./engine.js";
 import { lift, rust, TickmintError } from "./errors.js";
 import { Host } from "./host.js";
 import { flatten } from "./options.js";
@@ -110,17 +110,31 @@ export class Driver {
     }
   }
 
-  health(): string[] {
-    let health: string[];
+  /** Gives `look` the host clock's reading, or its failure. */
+  #observe<T>(look: (wallMs?: number, thrown?: string) => T): T {
+    let found: T;
     try {
       this.#enter();
       const reading = this.host.read();
       // This cannot wait for a clock's promise, and goes by the latest that settled.
-      health = this.engine.health(typeof reading === "object" ? this.host.latestMs : reading);
+      found = look(typeof reading === "object" ? this.host.latestMs : reading);
     } catch (error) {
-      health = this.engine.health(0, (error as Error).message);
+      found = look(0, (error as Error).message);
     }
     this.host.refill();
-    return health;
+    return found;
+  }
+
+  health(): string[] {
+    return this.#observe((wallMs, thrown) => this.engine.health(wallMs, thrown));
+  }
+
+  snapshot(): Snapshot {
+    const snapshot = this.#observe((wallMs, thrown) => this.engine.snapshot?.(wallMs, thrown));
+    if (snapshot) return snapshot;
+    throw new TickmintError(
+      "invalid_config",
+      "metrics need the addon; wasm has stats() and health()",
+    );
   }
 }

@@ -5,6 +5,13 @@ export const Want = { Value: 0, Values: 1, Numbers: 2, StampText: 3, Update: 4, 
 
 export type Result = bigint | string | BigInt64Array;
 
+export interface Snapshot {
+  readonly handle: object;
+  values(): Record<string, number>;
+  /** The Prometheus text of several. */
+  text(all: Snapshot[]): string;
+}
+
 export interface Engine {
   /** The next value if the fast path has one, or else 0 or nothing. */
   quick(): bigint | undefined;
@@ -32,6 +39,8 @@ export interface Engine {
   poll(): string[];
   answer(ticket: number, oldMark?: string, thrown?: string): void;
   health(wallMs?: number, thrown?: string): string[];
+  /** Takes the figures, as `health` takes the state. Only the addon has them. */
+  snapshot?(wallMs?: number, thrown?: string): Snapshot;
   stats(): string[];
   describe(): string[];
   dropReserved(): void;

@@ -47,7 +47,7 @@ const size = (count: number): number => Number(whole("count", count));
  */
 export abstract class Generator {
   /** @internal */
-  declare protected readonly driver: Driver;
+  declare readonly driver: Driver;
 
   protected constructor(kind: number, options?: object) {
     // Not enumerable, so that logging a generator shows nothing of its store.
@@ -93,6 +93,11 @@ export abstract class Generator {
     return Object.fromEntries(entries.map(([name, value]) => [name, Number(value)])) as Stats;
   }
 
+  /** The figures of `metricsText` as plain numbers. It needs the addon. */
+  metrics(): Record<string, number> {
+    return this.driver.snapshot().values();
+  }
+
   /** Whether calls would succeed, and what threatens that. Waits for nothing. */
   health(): Health {
     const [status, mode, runway, held, ...reasons] = this.driver.health();
@@ -108,6 +113,12 @@ export abstract class Generator {
   [Symbol.for("nodejs.util.inspect.custom")](): string {
     return this.driver.summary;
   }
+}
+
+/** The figures of generators, in Prometheus's text format. It needs the addon. */
+export function metricsText(...generators: Generator[]): string {
+  const all = generators.map((generator) => generator.driver.snapshot());
+  return all[0]?.text(all) ?? "";
 }
 
 /** What `Snowflake` and `Segments` have in common. */

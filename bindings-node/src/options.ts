@@ -72,6 +72,8 @@ export interface OrderNumbersOptions extends Options {
   zone?: string;
   /** Vouches that no number of this length was issued before this Unix time; see the runbook. */
   newSinceMs?: number;
+  /** The length of the format that was in use until then. */
+  formerLength?: number;
   clock?: Clock;
 }
 

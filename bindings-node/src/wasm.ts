@@ -5,6 +5,7 @@ export {
   type Health,
   Hlc,
   type IdGenerator,
+  metricsText,
   OrderNumbers,
   Segments,
   Snowflake,

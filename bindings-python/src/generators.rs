@@ -70,9 +70,15 @@ impl Generator {
         convert::dict(py, self.driver.stats().entries())
     }
 
+    /// The figures of `metrics_text` as plain numbers.
+    fn metrics<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        pyo3::types::IntoPyDict::into_py_dict(self.driver.metrics().values(), py)
+    }
+
     /// Whether calls would succeed, and what threatens that. Waits for nothing.
     fn health(&self) -> Health {
-        let tickmint::Health { status, reasons, mode, workers, runway_ms } = self.driver.health();
+        let tickmint::Health { status, reasons, mode, workers, runway_ms, .. } =
+            self.driver.health();
         Health { status: status.as_str(), reasons, mode: mode.as_str(), workers, runway_ms }
     }
 
@@ -92,6 +98,14 @@ impl Generator {
     fn __traverse__(&self, visit: PyVisit<'_>) -> std::result::Result<(), PyTraverseError> {
         self.held.iter().try_for_each(|held| visit.call(&**held))
     }
+}
+
+/// The figures of generators, in Prometheus's text format.
+#[pyfunction]
+#[pyo3(signature = (*generators))]
+pub fn metrics_text(generators: Vec<PyRef<'_, Generator>>) -> String {
+    let snapshots: Vec<_> = generators.iter().map(|generator| generator.driver.metrics()).collect();
+    tickmint::metrics::text(&snapshots)
 }
 
 /// Whether a generator can issue.
@@ -210,7 +224,8 @@ impl Segments {
 
 /// Dated numbers with a check digit, for people to read and type. They need a `store`.
 ///
-/// The other keywords are `name`, `format`, `zone`, `clock`, `new_since_ms` and `timeout_ms`.
+/// The other keywords are `name`, `format`, `zone`, `clock`, `new_since_ms`, `former_length` and
+/// `timeout_ms`.
 #[pyclass(frozen, extends = Generator, module = "tickmint")]
 pub struct OrderNumbers;
 

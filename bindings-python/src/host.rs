@@ -9,7 +9,7 @@ use pyo3::{
 };
 use tickmint::{
     Code, Error, Failure, Reservation, Store,
-    driver::{Host, Options, Value, callback_failed, check_reading},
+    driver::{Host, Notice, Options, Value, callback_failed, check_reading},
 };
 
 use crate::{
@@ -32,6 +32,7 @@ pub struct Arguments {
 impl Arguments {
     pub fn new(keywords: Option<&Bound<'_, PyDict>>) -> Result<Self> {
         let mut arguments = Self::default();
+        arguments.host.log = Some(Arc::new(log));
         for (name, value) in keywords.into_iter().flatten().filter(|(_, value)| !value.is_none()) {
             arguments.add(&convert::text("a keyword", &name)?, &value)?;
         }
@@ -108,6 +109,15 @@ fn ask<T>(
         let result = call(callback.bind(py), &PyTuple::empty(py));
         result.map(read).map_err(|cause| callback_failed(what, Arc::new(cause)))
     })
+}
+
+fn log(notice: &Notice) {
+    Python::try_attach(|py| {
+        // The package has imported it, so no Python code runs before the call.
+        let emit =
+            py.import("sys")?.getattr("modules")?.get_item("tickmint._log")?.getattr("emit")?;
+        call(&emit, &(notice.is_warning, &notice.message).into_pyobject(py)?).map(drop)
+    });
 }
 
 struct HostStore(Held);

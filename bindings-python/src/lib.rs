@@ -16,12 +16,21 @@ mod _native {
 
     #[pymodule_export]
     use crate::{
-        generators::{Generator, Health, Hlc, IdGenerator, OrderNumbers, Segments, Snowflake},
+        generators::{
+            Generator, Health, Hlc, IdGenerator, OrderNumbers, Segments, Snowflake, metrics_text,
+        },
         layout::{Layout, Parts},
         orders::{CheckDigit, OrderFormat, OrderNumber, is_valid_order_number, parse_order_number},
         testing::{BuiltInStore, MemoryStore, contract},
         values::{Stamp, decode_id, encode_id},
     };
+
+    /// Runs the `tickmint` command, and returns its exit code.
+    #[cfg(feature = "full")]
+    #[pyfunction]
+    fn command(py: Python<'_>, arguments: Vec<std::ffi::OsString>) -> u8 {
+        py.detach(|| tickmint_cli::run(arguments))
+    }
 
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {

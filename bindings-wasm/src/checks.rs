@@ -3,7 +3,7 @@
 use alloc::{format, string::String};
 use core::fmt::Write;
 
-use tickmint_core::{CheckDigit, Civil, OrderFormat};
+use tickmint_core::{CheckDigit, OrderFormat};
 use wasm_bindgen::prelude::*;
 
 use crate::{Thrown, throw};
@@ -32,8 +32,8 @@ impl Format {
     pub fn parse(&self, text: &str) -> Result<String, Thrown> {
         let order = self.0.parse(text).map_err(throw)?;
         let mut parts = format!("{} {} ", order.text, order.serial);
-        if let Some(Civil { year, month, day, hour, minute, .. }) = order.period {
-            let _ = write!(parts, "{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}");
+        if let Some(period) = order.period {
+            let _ = write!(parts, "{period}");
         }
         for (_, value) in order.fields() {
             let _ = write!(parts, " {value}");

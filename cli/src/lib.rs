@@ -1,11 +1,19 @@
 //! The `tickmint` command, as a function that the wheel can call too.
 
+mod check;
+mod doctor;
+mod inspect;
+mod json;
+mod next;
+mod ntp;
+mod options;
 mod output;
+mod serve;
 mod store;
 
-use std::ffi::OsString;
+use std::{ffi::OsString, io::Write};
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use output::{Output, Stop};
 
 /// IDs, order numbers and stamps that fail rather than repeat.
@@ -21,8 +29,26 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Issue IDs, order numbers or stamps, one a line
+    #[command(after_help = next::EXAMPLES)]
+    Next(next::Arguments),
+    /// Take IDs, order numbers and stamps apart
+    #[command(after_help = inspect::EXAMPLES)]
+    Inspect(inspect::Arguments),
+    /// Check a file of order numbers, and report each bad line
+    #[command(after_help = check::EXAMPLES)]
+    Check(check::Arguments),
+    /// Check a store, a layout and this machine
+    #[command(after_help = doctor::EXAMPLES)]
+    Doctor(doctor::Arguments),
     /// Set up, show, repair or prune a store
     Store(store::Arguments),
+    /// Serve values over HTTP
+    #[command(after_help = serve::EXAMPLES)]
+    Serve(serve::Arguments),
+    /// Write the completions for a shell
+    #[command(after_help = "Example: source <(tickmint completions bash)")]
+    Completions { shell: clap_complete::Shell },
 }
 
 /// Runs the command, and returns its exit code. The first argument is the program's name.
@@ -32,8 +58,18 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Err(error) => return output::usage(&error),
     };
     let mut output = Output::new(json);
-    let result: Result<(), Stop> = match command {
+    let result = match command {
+        Command::Next(arguments) => next::run(arguments, &mut output),
+        Command::Inspect(arguments) => inspect::run(arguments, &mut output),
+        Command::Check(arguments) => check::run(arguments, &mut output),
+        Command::Doctor(arguments) => doctor::run(arguments, &mut output),
         Command::Store(arguments) => store::run(arguments, &mut output),
+        Command::Serve(arguments) => serve::run(arguments, &mut output),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "tickmint", &mut script);
+            output.writer.write_all(&script).map_err(Stop::Io)
+        }
     };
     output.finish(result)
 }

@@ -36,13 +36,17 @@ pub struct Output {
     pub writer: BufWriter<Stdout>,
 }
 
-pub fn error_json(error: &Error) -> Value {
-    json!({
-        "code": error.code().as_str(),
-        "message": error.message(),
-        "retryable": error.retryable(),
-        "position": error.position(),
-    })
+/// The start of a user's text, with nothing in it that a terminal would act on.
+pub fn shown(text: &str) -> String {
+    let escape = |c: char| {
+        if matches!(c, '"' | '\'' | '\\') { c.to_string() } else { c.escape_debug().to_string() }
+    };
+    text.chars().take(200).map(escape).collect()
+}
+
+/// A line of the service's log.
+pub fn log(level: &str, message: &str) {
+    let _ = writeln!(io::stderr(), "{:.3} {level} {message}", jiff::Timestamp::now());
 }
 
 /// Prints help, the version or a mistake in the arguments.
@@ -87,7 +91,7 @@ impl Output {
             Err(Stop::Failed(error)) => (error, 3),
         };
         let _ = match self.json {
-            true => writeln!(io::stderr(), "{}", json!({ "error": error_json(&error) })),
+            true => writeln!(io::stderr(), "{}", json!({ "error": crate::json::error(&error) })),
             false => writeln!(io::stderr(), "tickmint: {}: {error}", error.code()),
         };
         code

@@ -56,6 +56,12 @@ enum Command {
         #[arg(long, default_value_t = 120_000)]
         ahead_ms: u32,
     },
+    /// Give a floor to a segment name that a repair left out, or 1 to one that is new since
+    #[command(after_help = "Example: tickmint store floor --store ids.db refund=1")]
+    Floor {
+        #[arg(value_name = "NAME=ID", value_parser = named)]
+        floor: (String, u64),
+    },
     /// Delete the keys of order periods long past, which are then closed for good
     #[command(after_help = "Example: tickmint store prune --store ids.db --keep-days 30")]
     Prune {
@@ -97,7 +103,7 @@ pub fn run(
         Admin::new(&location, Duration::from_millis(timeout_ms))?,
         Timestamp::now().as_millisecond(),
     );
-    if !matches!(command, Command::Init | Command::Advance { .. }) {
+    if !matches!(command, Command::Init) {
         store.check_exists()?;
     }
     match command {
@@ -142,6 +148,10 @@ pub fn run(
                 }
                 .apply(&store)?,
             )
+        }
+        Command::Floor { floor: (name, floor) } => {
+            admin::set_floor(&store, &name, floor)?;
+            marks(output, vec![(tickmint_core::keys::segment_fence(&name), floor)])
         }
         Command::Prune { name, format, keep_days } => {
             let deleted = admin::prune(&store, &name, &format, keep_days, now_ms)?;

@@ -39,6 +39,58 @@ pub enum Resume {
     Margin(u64),
 }
 
+impl Resume {
+    /// The raises of a name's fence and, if this store reaches it, of its mark.
+    fn raises(self, store: &dyn Marks, name: &str) -> Result<Vec<Reservation>> {
+        if !is_name(name) {
+            return Err(err!(InvalidArgument, "a segment name has 1 to 64 of a-z 0-9 . _ -"));
+        }
+        let own = keys::settings(name, "segment", "");
+        let shared = keys::settings(name, "segment", store.segment_table().unwrap_or(""));
+        let key = match store.reserve(&Reservation::read(&own.key))? {
+            found if found == own.count => Some(keys::segment(name, false)),
+            found if found == 0 || found == shared.count => {
+                Some(keys::segment(name, store.segment_table().is_some()))
+            }
+            // It shares a row of another table. Its generators will raise that to the fence.
+            _ => None,
+        };
+        let mark = key.as_ref().map_or(Ok(0), |key| store.reserve(&Reservation::read(key)))?;
+        let floor = match self {
+            Self::Floor(floor) => floor.max(1),
+            Self::Margin(_) if mark == 0 => {
+                return Err(err!(
+                    InvalidArgument,
+                    "there is no mark for {name} to add a margin to; give a floor"
+                ));
+            }
+            Self::Margin(margin) => mark.saturating_add(margin),
+        };
+        if !(mark..=MAX_MARK).contains(&floor) {
+            return Err(err!(
+                InvalidArgument,
+                "{name} would go on from {floor}; use {mark}, its mark, to 2^63-1"
+            ));
+        }
+        let keys = key.into_iter().chain([keys::segment_fence(name)]);
+        Ok(keys.map(|key| Reservation::raise(&key, floor)).collect())
+    }
+}
+
+/// Makes generators look at the fences again.
+fn move_alarm(store: &dyn Marks) -> Result<u64> {
+    store.reserve(&Reservation { key: keys::ALARM.into(), floor: 0, count: 2, limit: MAX_MARK })
+}
+
+/// Lets a segment name go on from `floor`, as one that a repair left out has to be.
+pub fn set_floor(store: &dyn Marks, name: &str, floor: u64) -> Result<()> {
+    Resume::Floor(floor)
+        .raises(store, name)?
+        .iter()
+        .try_for_each(|raise| store.reserve(raise).map(drop))?;
+    move_alarm(store).map(drop)
+}
+
 /// The repair of a store that has lost writes, and perhaps whole keys.
 #[derive(Clone, Debug)]
 pub struct Advance {
@@ -55,12 +107,17 @@ impl Advance {
     ///
     /// Fails with `invalid_argument` unless each segment name in the store is given once.
     pub fn plan(&self, store: &dyn Marks) -> Result<Vec<Reservation>> {
-        let settings = store.list("settings/")?;
-        let stored = settings
-            .iter()
-            .filter_map(|(key, _)| key.strip_prefix("settings/")?.strip_suffix("/segment"));
+        let known = [store.list("settings/")?, store.list("fence/segment/")?].concat();
+        let stored = known.iter().filter_map(|(key, _)| {
+            key.strip_prefix("fence/segment/")
+                .or_else(|| key.strip_prefix("settings/")?.strip_suffix("/segment"))
+        });
         let given: BTreeSet<&str> = self.segments.iter().map(|(name, _)| name.as_str()).collect();
-        let missing: Vec<&str> = stored.filter(|name| !given.contains(name)).collect();
+        let missing: Vec<&str> = stored
+            .filter(|name| !given.contains(name))
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .collect();
         if !missing.is_empty() {
             return Err(err!(
                 InvalidArgument,
@@ -68,34 +125,11 @@ impl Advance {
                 missing.join(", ")
             ));
         }
-        if given.len() < self.segments.len() || !given.iter().all(|name| is_name(name)) {
-            return Err(err!(InvalidArgument, "give each segment name once, in a-z 0-9 . _ -"));
+        if given.len() < self.segments.len() {
+            return Err(err!(InvalidArgument, "give each segment name once"));
         }
-        let raise = |(name, resume): &(String, Resume)| {
-            let own = keys::settings(name, "segment", "");
-            let expected = keys::settings(name, "segment", store.segment_table().unwrap_or(""));
-            let shared = match store.reserve(&Reservation::read(&own.key))? {
-                found if found == own.count => false,
-                found if found == 0 || found == expected.count => store.segment_table().is_some(),
-                found => return Err(mismatch(&expected, found)),
-            };
-            let key = keys::segment(name, shared);
-            let floor = match (*resume, store.reserve(&Reservation::read(&key))?) {
-                (Resume::Floor(floor), _) => floor,
-                (Resume::Margin(_), 0) => {
-                    return Err(err!(
-                        InvalidArgument,
-                        "the store has no mark for {name} to add a margin to; give a floor"
-                    ));
-                }
-                (Resume::Margin(margin), mark) => mark.saturating_add(margin),
-            };
-            if floor > MAX_MARK {
-                return Err(err!(InvalidArgument, "{name} would go on from {floor}, past 2^63-1"));
-            }
-            Ok(Reservation::raise(&key, floor))
-        };
-        self.segments.iter().map(raise).collect()
+        let raises = self.segments.iter().map(|(name, resume)| resume.raises(store, name));
+        Ok(raises.collect::<Result<Vec<_>>>()?.concat())
     }
 
     /// Raises the segments and the fences, and then clears the alarm. Returns the marks raised.
@@ -154,12 +188,7 @@ pub fn prune(
     // Going by the keys, and not by the clock, a wrong clock here cannot close periods to come.
     if let Some(&latest) = starts.iter().max() {
         store.reserve(&Reservation::raise(&keys::pruned(name, length), latest as u64 + 1))?;
-        store.reserve(&Reservation {
-            key: keys::ALARM.into(),
-            floor: 0,
-            count: 2,
-            limit: MAX_MARK,
-        })?;
+        move_alarm(store)?;
         store.delete(&old)?;
     }
     Ok(old.len())

@@ -57,7 +57,9 @@ pub struct Call {
     pub(crate) wants_text: bool,
     pub(crate) text: String,
     /// The latest run stands apart so that a call for one value allocates nothing.
-    latest: Run,
+    pub(crate) latest: Run,
+    /// How many more values may follow the one asked for.
+    pub(crate) followers: u64,
     earlier: Vec<Run>,
     pub(crate) life: u64,
     pub(crate) timer: Option<Timer>,
@@ -81,6 +83,12 @@ impl Call {
     #[inline]
     pub fn one() -> Self {
         Self { count: 1, remaining: 1, ..Self::default() }
+    }
+
+    /// One ID or stamp and, in a burst, up to `followers` more in the same run, for a binding to
+    /// hand out while its clock reads the same millisecond. Those that it does not are a gap.
+    pub fn run(followers: u64) -> Self {
+        Self { followers, ..Self::one() }
     }
 
     /// A batch of Snowflake or segment IDs. Fails with `invalid_argument` past [`MAX_BATCH`].

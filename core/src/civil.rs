@@ -73,6 +73,14 @@ impl Civil {
 #[derive(Clone, Copy, Debug)]
 pub struct Iso(pub i64);
 
+/// To the minute, as periods are shown: `2023-10-15T14:00`.
+impl fmt::Display for Civil {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { year, month, day, hour, minute, .. } = self;
+        write!(f, "{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}")
+    }
+}
+
 impl fmt::Display for Iso {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Civil { year, month, day, hour, minute, second } = Civil::from_ms(self.0);

@@ -171,6 +171,12 @@ impl Config {
         }
     }
 
+    /// The worker numbers that a Snowflake may have.
+    pub fn pool(&self) -> Option<core::ops::Range<u64>> {
+        let Settings::Snowflake(snowflake) = &self.settings else { return None };
+        Some(snowflake.pool())
+    }
+
     /// A Snowflake's worker number, if it was given as one number.
     pub fn fixed_worker(&self) -> Option<CursorId> {
         let Settings::Snowflake(snowflake) = &self.settings else { return None };
@@ -202,6 +208,18 @@ impl StoreLocation {
             None => return Ok(Self::File(text.into())),
         };
         Err(err!(InvalidConfig, "{refusal}"))
+    }
+}
+
+impl Kind {
+    /// `snowflake`, `segments`, `orders` or `hlc`.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Snowflake => "snowflake",
+            Self::Segments => "segments",
+            Self::OrderNumbers => "orders",
+            Self::Hlc => "hlc",
+        }
     }
 }
 

@@ -3,14 +3,15 @@
 use alloc::{boxed::Box, format, vec::Vec};
 
 use crate::{
-    Call, Code, Config, Error, Failure, FileJob, FileResult, Health, Kind, MemoryStore, Now,
-    OpenCursor, Poll, Result, Run, Stats, Status, StoreLocation,
+    Call, Code, Config, Error, Failure, FileJob, FileResult, Health, Kind, MemoryStore, Metrics,
+    Notice, Now, OpenCursor, Poll, Result, Run, Stats, Status, StoreLocation,
     call::{MAX_READING_MS, Timer},
     config::Settings,
     err,
     hlc::Hlc,
     issuer::{Issuer, Progress, Turn},
     keys,
+    meter::{Meter, Topic},
     order::numbers::Numbers,
     refill::{Refill, no_answer},
     segments::Segments,
@@ -31,7 +32,7 @@ pub struct Generator {
     issuer: Box<dyn Issuer>,
     refill: Refill,
     memory: Option<MemoryStore>,
-    stats: Stats,
+    meter: Meter,
     /// Changes whenever grants are forgotten, so that no call returns values from before.
     life: u64,
 }
@@ -84,7 +85,7 @@ impl Generator {
             ),
             issuer,
             memory: (config.store == Some(StoreLocation::Memory)).then(MemoryStore::default),
-            stats: Stats::default(),
+            meter: Meter::new(),
             life: random.u64(..),
             config,
         }
@@ -99,15 +100,33 @@ impl Generator {
     pub fn take(&mut self, call: &mut Call, now: Now) -> Result<Step> {
         let step = self.advance(call, now);
         match step {
-            Ok(Step::Done) if !call.warm => self.stats.issued += call.count() as u64,
+            Ok(Step::Done) if !call.warm => {
+                self.meter.stats.issued += call.count() as u64;
+                if call.followers > 0 {
+                    self.add_followers(call);
+                }
+            }
             Ok(Step::Wait { .. }) if !call.waited => {
                 call.waited = true;
-                self.stats.waits += 1;
+                self.meter.stats.waits += 1;
             }
-            Err(_) => self.stats.failures += 1,
+            Err(ref error) => self.meter.refused(error.code()),
             Ok(_) => {}
         }
         step
+    }
+
+    fn add_followers(&mut self, call: &mut Call) {
+        if let Some(loan) = self.lend().filter(|loan| loan.first == call.latest.first + loan.step) {
+            let count = loan.count.min(call.followers);
+            self.issuer.settle(count);
+            call.latest.count += count;
+        }
+    }
+
+    /// Counts values that followed the first of a [`Call::run`], once they have been handed out.
+    pub fn count_followers(&mut self, used: u64) {
+        self.meter.stats.issued += used;
     }
 
     fn advance(&mut self, call: &mut Call, now: Now) -> Result<Step> {
@@ -124,7 +143,7 @@ impl Generator {
         let timer = *timer;
         if self.config.store.is_some() {
             self.refill.last_call_ms = Some(now.mono_ms);
-            self.refill.expire(now.mono_ms, &mut self.stats);
+            self.refill.expire(now.mono_ms, &mut self.meter);
         }
         loop {
             if let Some(error) = &self.refill.stopped {
@@ -144,8 +163,8 @@ impl Generator {
             if call.remaining == 0 {
                 return Ok(Step::Done);
             }
-            let (config, stats) = (&self.config, &mut self.stats);
-            let mut turn = Turn { now, timer, config, stats, drop_reserved: false };
+            let (config, meter) = (&self.config, &mut self.meter);
+            let mut turn = Turn { now, timer, config, meter, drop_reserved: false };
             let progress = self.issuer.take(call, &mut turn)?;
             if turn.drop_reserved {
                 self.forget();
@@ -185,7 +204,7 @@ impl Generator {
     }
 
     fn wait_for_store(&mut self, call: &mut Call, timer: Timer, mono_ms: u64) -> Result<u64> {
-        let failures = self.stats.reservation_failures;
+        let failures = self.meter.stats.reservation_failures;
         let failures_before = *call.failures_before.get_or_insert_with(|| {
             self.refill.retry_now();
             failures
@@ -210,7 +229,7 @@ impl Generator {
         let (issuer, mut served) = (&mut *self.issuer, false);
         while let Poll::Send(request) = self.refill.poll(issuer, &self.config.name, mono_ms) {
             let old = memory.reserve(&request.reservation);
-            self.refill.answer(issuer, request.ticket, Ok(old.into()), mono_ms, &mut self.stats);
+            self.refill.answer(issuer, request.ticket, Ok(old.into()), mono_ms, &mut self.meter);
             served = true;
         }
         served
@@ -221,13 +240,17 @@ impl Generator {
         if self.memory.is_some() {
             return Poll::Idle;
         }
-        self.refill.expire(mono_ms, &mut self.stats);
+        self.refill.expire(mono_ms, &mut self.meter);
         self.refill.poll(&mut *self.issuer, &self.config.name, mono_ms)
     }
 
     /// Hands over what `reserve` returned. A ticket that has been closed is ignored.
     pub fn answer(&mut self, ticket: u64, old_mark: Result<i128, Failure>, mono_ms: u64) {
-        self.refill.answer(&mut *self.issuer, ticket, old_mark, mono_ms, &mut self.stats);
+        let was_running = self.refill.stopped.is_none();
+        self.refill.answer(&mut *self.issuer, ticket, old_mark, mono_ms, &mut self.meter);
+        if let (true, Some(error)) = (was_running, &self.refill.stopped) {
+            self.meter.note(true, format_args!("it has stopped: {error}"));
+        }
     }
 
     /// The work that is due on the fallback file. Poll for it along with reservations.
@@ -242,6 +265,13 @@ impl Generator {
     /// Hands over what came of that work.
     pub fn answer_file(&mut self, job: &FileJob, result: Result<FileResult>, mono_ms: u64) {
         if let Some(segments) = self.issuer.with_fallback().filter(|_| job.life == self.life) {
+            if result.as_ref().is_ok_and(|result| !result.drawn.is_empty()) {
+                self.meter.warn(
+                    Topic::Fallback,
+                    mono_ms,
+                    format_args!("IDs are coming from the fallback file"),
+                );
+            }
             segments.answer_file(result, mono_ms);
         }
     }
@@ -268,7 +298,7 @@ impl Generator {
     pub fn settle(&mut self, used: u64) {
         if used > 0 {
             self.issuer.settle(used);
-            self.stats.issued += used;
+            self.meter.stats.issued += used;
         }
     }
 
@@ -303,7 +333,17 @@ impl Generator {
 
     /// The counters.
     pub fn stats(&self) -> Stats {
-        Stats { stock: self.issuer.stock(), ..self.stats }
+        Stats { stock: self.issuer.stock(), ..self.meter.stats }
+    }
+
+    /// What is counted with the feature `metrics`.
+    pub fn metrics(&self) -> &Metrics {
+        &self.meter.metrics
+    }
+
+    /// The events that have not been logged yet, for the driver to take out.
+    pub fn notices(&mut self) -> &mut Vec<Notice> {
+        &mut self.meter.notices
     }
 
     /// The state at `wall_ms`, which is the clock's reading or its failure.
@@ -311,14 +351,8 @@ impl Generator {
     /// It keeps the retries of a failing store going, so that a generator which a probe has taken
     /// out of service still recovers.
     pub fn health(&mut self, wall_ms: Result<i64>, mono_ms: u64) -> Health {
-        let mut health = Health {
-            status: Status::Ok,
-            reasons: Vec::new(),
-            mode: self.config.mode,
-            workers: Vec::new(),
-            runway_ms: None,
-        };
-        self.refill.expire(mono_ms, &mut self.stats);
+        let mut health = Health::new(self.config.mode);
+        self.refill.expire(mono_ms, &mut self.meter);
         let now = wall_ms.map(|wall_ms| Now { wall_ms, mono_ms });
         match (&self.refill.stopped, &now.and_then(|now| self.check_reading(now).map(|()| now))) {
             (Some(error), _) | (_, Err(error)) => health.down(error),

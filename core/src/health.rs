@@ -6,7 +6,7 @@ use core::fmt;
 use crate::Mode;
 
 /// Whether a generator can issue, and what threatens that.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Health {
     /// The worst of the reasons.
     pub status: Status,
@@ -19,6 +19,12 @@ pub struct Health {
     /// How long the stock would last with the store down. `None` where no store is used, or
     /// nothing has been drawn lately to tell the rate.
     pub runway_ms: Option<u64>,
+    /// How far ahead of the clock the latest value was dated.
+    pub lead_ms: u64,
+    /// How much is used of the layout's time, the segment range or the fullest order period.
+    pub share_used: Option<f64>,
+    /// Whether IDs come from the fallback file.
+    pub fallback_in_use: bool,
 }
 
 /// The summary of [`Health`].
@@ -44,6 +50,40 @@ impl Status {
 }
 
 impl Health {
+    /// A clock this far from true time misdates values, and one twice as far takes its host out.
+    const MAX_OFFSET_MS: f64 = 50.0;
+
+    pub(crate) fn new(mode: Mode) -> Self {
+        Self {
+            status: Status::Ok,
+            reasons: Vec::new(),
+            mode,
+            workers: Vec::new(),
+            runway_ms: None,
+            lead_ms: 0,
+            share_used: None,
+            fallback_in_use: false,
+        }
+    }
+
+    /// What a time server's word on the clock comes to. One that is silent stops nothing.
+    pub fn judge_offset(offset_ms: Result<f64, &str>) -> (Status, String) {
+        match offset_ms {
+            Err(reason) => {
+                (Status::Degraded, alloc::format!("the NTP server gave no time: {reason}"))
+            }
+            Ok(ms) => {
+                let status = match ms.abs() / Self::MAX_OFFSET_MS {
+                    ..=1.0 => Status::Ok,
+                    ..=2.0 => Status::Degraded,
+                    _ => Status::Down,
+                };
+                let side = if ms > 0.0 { "behind" } else { "ahead of" };
+                (status, alloc::format!("the clock is {:.1} ms {side} the NTP server", ms.abs()))
+            }
+        }
+    }
+
     pub(crate) fn add(&mut self, status: Status, reason: fmt::Arguments<'_>) {
         self.status = self.status.max(status);
         self.reasons.push(alloc::fmt::format(reason));

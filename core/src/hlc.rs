@@ -11,6 +11,7 @@ use crate::{
     Call, Health, Iso, MAX_MARK, Now, Options, Reservation, Result, Run, Stamp, Status, Value, err,
     issuer::{Answer, Ask, Issuer, Need, Progress, Turn},
     keys,
+    meter::Meter,
     options::DAY_MS,
     refill::Flight,
     snowflake::BURST,
@@ -162,7 +163,7 @@ impl Issuer for Hlc {
         Some(Ask { reservation, known: self.known, tag: Vec::new() })
     }
 
-    fn answer(&mut self, answer: Answer<'_>) {
+    fn answer(&mut self, answer: Answer<'_>, _meter: &mut Meter) {
         self.known = answer.mark;
         self.ahead_ms = (answer.latency_ms * 3).clamp(AHEAD_MS, MAX_AHEAD_MS);
         if let Some(grant) = answer.grant {
@@ -176,8 +177,9 @@ impl Issuer for Hlc {
         vec![keys::TIME_FENCE.into()]
     }
 
-    fn fence(&mut self, marks: &[u64]) {
+    fn fence(&mut self, marks: &[u64]) -> Result<()> {
         self.lost_until_ms = self.lost_until_ms.max(marks[0]);
+        Ok(())
     }
 
     /// Stamps need only rise, which `floor` sees to. So the fence excuses a lost mark, and refuses
@@ -219,6 +221,7 @@ impl Issuer for Hlc {
     fn report(&self, now: Now, health: &mut Health) {
         let wall_ms = now.wall_ms as u64;
         let lead_ms = Self::drift_ms(self.next.saturating_sub(1), wall_ms);
+        health.lead_ms = lead_ms;
         if lead_ms > self.settings.max_drift_ms {
             let reason = format_args!(
                 "stamps are {lead_ms} ms ahead of the clock, so other nodes will refuse them"

@@ -4,8 +4,8 @@ use alloc::{boxed::Box, string::String, vec::Vec};
 use core::ops::Range;
 
 use crate::{
-    Call, Config, Cursor, CursorId, Health, Now, Reservation, Result, Run, Stats, call::Timer,
-    refill::Flight, segments::Segments,
+    Call, Config, Cursor, CursorId, Health, Now, Reservation, Result, Run, call::Timer,
+    meter::Meter, refill::Flight, segments::Segments,
 };
 
 /// Opens the cursor of a worker number.
@@ -20,15 +20,17 @@ pub(crate) trait Issuer: Send {
     fn ask(&mut self, name: &str, flights: &[Flight], mono_ms: u64) -> Option<Ask>;
 
     /// Takes in the answer to an [`Ask`].
-    fn answer(&mut self, answer: Answer<'_>);
+    fn answer(&mut self, answer: Answer<'_>, meter: &mut Meter);
 
     /// The keys of the fences that concern it.
     fn fence_keys(&self, _name: &str) -> Vec<String> {
         Vec::new()
     }
 
-    /// Takes in the marks of those keys.
-    fn fence(&mut self, _marks: &[u64]) {}
+    /// Takes in the marks of those keys. Fails if they leave it nowhere safe to go on from.
+    fn fence(&mut self, _marks: &[u64]) -> Result<()> {
+        Ok(())
+    }
 
     /// Whether `value`, and all below it, of the key that `tag` is for lie behind a fence.
     fn is_fenced(&self, _tag: &[u64], _value: u64) -> bool {
@@ -71,7 +73,7 @@ pub(crate) struct Turn<'a> {
     pub now: Now,
     pub timer: Timer,
     pub config: &'a Config,
-    pub stats: &'a mut Stats,
+    pub meter: &'a mut Meter,
     /// Set by an issuer that has to start over, as `drop_reserved` makes it.
     pub drop_reserved: bool,
 }
@@ -105,6 +107,7 @@ pub(crate) struct Answer<'a> {
     /// The key's mark after the reservation.
     pub mark: u64,
     pub latency_ms: u64,
+    pub mono_ms: u64,
 }
 
 /// What dry callers still need, added up. They state it anew in each round, so the need of a caller
@@ -112,6 +115,8 @@ pub(crate) struct Answer<'a> {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Need {
     count: u64,
+    /// Whether any of it is for more than one value.
+    pub has_batch: bool,
     round: u64,
     until_ms: u64,
 }
@@ -122,11 +127,12 @@ impl Need {
 
     pub fn state(&mut self, call: &mut Call, turn: &Turn<'_>) -> Progress {
         // A call that fails also ends the round, or quick failures would pile up.
-        let round = turn.now.mono_ms / Self::ROUND_MS + turn.stats.failures;
+        let round = turn.now.mono_ms / Self::ROUND_MS + turn.meter.stats.failures;
         let others = if self.round == round { self.count } else { 0 };
         let own = if call.need_round.replace(round) == Some(round) { 0 } else { call.remaining };
         let count = (others + own).max(call.remaining);
-        *self = Self { count, round, until_ms: turn.now.mono_ms + Self::ROUND_MS };
+        let has_batch = call.remaining > 1 || (others > 0 && self.has_batch);
+        *self = Self { count, has_batch, round, until_ms: turn.now.mono_ms + Self::ROUND_MS };
         Progress::Dry
     }
 

@@ -15,6 +15,11 @@ pub const TIME_FENCE: &str = "fence/time";
 /// The same for order numbers, in the period of this Unix time and the one after.
 pub const ORDER_FENCE: &str = "fence/order";
 
+/// No segment ID of this name is issued below the mark.
+pub fn segment_fence(name: &str) -> String {
+    format!("fence/segment/{name}")
+}
+
 /// Periods of this name and printed length that start before the mark, a local time, are pruned.
 pub fn pruned(name: &str, length: usize) -> String {
     format!("pruned/{name}/{length}")

@@ -178,6 +178,12 @@ impl Layout {
         self.named.iter().map(|field| field.name.as_str())
     }
 
+    /// What each named field holds for a worker number.
+    pub fn worker_fields(&self, worker: u64) -> impl Iterator<Item = (&str, u64)> {
+        let id = self.place_worker(worker);
+        self.named.iter().map(move |field| (field.name.as_str(), field.bits.read(id)))
+    }
+
     /// Takes an ID apart. Fails with `invalid_argument` if it is negative or too wide.
     #[inline]
     pub fn decode(&self, id: impl Into<i128>) -> Result<Parts<'_>> {

@@ -9,9 +9,10 @@
 use alloc::{string::String, vec::Vec};
 
 use crate::{
-    Error, MAX_MARK, Reservation, Stats, err,
+    Error, MAX_MARK, Reservation, err,
     issuer::{Answer, Ask, Issuer},
     keys,
+    meter::Meter,
 };
 
 /// Requests that may be open at once, each on a key of its own.
@@ -109,6 +110,9 @@ pub(crate) struct Refill {
     pub stopped: Option<Error>,
     /// The latest failure, until a reservation next succeeds.
     pub failure: Option<Failure>,
+    /// Whether a request has hung since one last succeeded. The store may still be at work on it,
+    /// so retries keep to one key, where they queue and give up instead of piling up.
+    hung: bool,
     flights: Vec<Flight>,
     last_ticket: u64,
     timeout_ms: u64,
@@ -134,6 +138,7 @@ impl Refill {
             verified: false,
             stopped: None,
             failure: None,
+            hung: false,
             flights: Vec::new(),
             last_ticket: 0,
             timeout_ms,
@@ -194,7 +199,11 @@ impl Refill {
         if self.raising {
             return own(keys::raise_alarm(self.alarm), 0);
         }
-        match if self.verified { issuer.ask(name, &self.flights, mono_ms) } else { None } {
+        match if self.verified && !self.hung {
+            issuer.ask(name, &self.flights, mono_ms)
+        } else {
+            None
+        } {
             Some(ask) => Ok(ask),
             None if healthy => Err(Poll::Idle),
             // The settings also serve to see whether a failing store is back. They are written
@@ -209,15 +218,20 @@ impl Refill {
         ticket: u64,
         result: Result<i128, Failure>,
         mono_ms: u64,
-        stats: &mut Stats,
+        meter: &mut Meter,
     ) {
         let is_open = |flight: &Flight| flight.open.is_some_and(|open| open.ticket == ticket);
         let Some(index) = self.flights.iter().position(is_open) else { return };
         let mut flight = self.flights.swap_remove(index);
         match result.map(u64::try_from) {
             Ok(Ok(mark @ ..=MAX_MARK)) => flight.marks.push(mark),
-            Ok(_) => return self.fail(Failure::nonsense(), mono_ms, stats),
-            Err(failure) => return self.fail(failure, mono_ms, stats),
+            Ok(_) => return self.fail(Failure::nonsense(), mono_ms, meter),
+            Err(failure) => {
+                self.hung |= flight
+                    .open
+                    .is_some_and(|open| mono_ms > open.sent_ms + open.timeout_ms * 3 / 4);
+                return self.fail(failure, mono_ms, meter);
+            }
         }
         let (old, Ask { reservation, known, tag }) = (flight.marks[0], &flight.ask);
         let grant = reservation.grant(old);
@@ -232,15 +246,16 @@ impl Refill {
             [alarm] if alarm < flight.alarm => return self.raise(keys::ALARM, flight.alarm, alarm),
             [alarm] if alarm <= self.alarm => {}
             [alarm, ref fences @ ..] if fences.len() == self.fences.len() => {
-                issuer.fence(fences);
+                if let Err(error) = issuer.fence(fences) {
+                    return self.stop(error);
+                }
                 self.alarm = self.alarm.max(alarm);
             }
             _ => return self.flights.push(Flight { open: None, ..flight }),
         }
         let latency_ms = mono_ms.saturating_sub(flight.started_ms);
-        stats.reservations += 1;
-        stats.reservation_ms += latency_ms;
-        (self.failure, self.backoff_ms) = (None, FIRST_RETRY_MS);
+        meter.store_answered(latency_ms);
+        (self.failure, self.hung, self.backoff_ms) = (None, false, FIRST_RETRY_MS);
         if latency_ms < self.timeout_ms {
             self.patience_ms = self.timeout_ms;
         }
@@ -254,7 +269,7 @@ impl Refill {
             self.raise(key, *known, old);
         } else if grant.as_ref().is_none_or(|grant| !issuer.is_fenced(tag, grant.start)) {
             let mark = grant.as_ref().map_or(old, |grant| grant.end);
-            issuer.answer(Answer { tag, grant, mark, latency_ms });
+            issuer.answer(Answer { tag, grant, mark, latency_ms, mono_ms }, meter);
         }
     }
 
@@ -273,7 +288,7 @@ impl Refill {
     }
 
     /// Closes the tickets that are overdue.
-    pub fn expire(&mut self, mono_ms: u64, stats: &mut Stats) {
+    pub fn expire(&mut self, mono_ms: u64, meter: &mut Meter) {
         let overdue =
             |flight: &Flight| flight.open.filter(|open| mono_ms > open.sent_ms + open.timeout_ms);
         while let Some((index, open)) = self
@@ -283,13 +298,14 @@ impl Refill {
             .find_map(|(index, flight)| Some((index, overdue(flight)?)))
         {
             self.flights.swap_remove(index);
+            self.hung = true;
             self.patience_ms = (open.timeout_ms * 2).min(MAX_PATIENCE_MS).max(self.timeout_ms);
-            self.fail(Failure::Passing(no_answer(open.timeout_ms)), mono_ms, stats);
+            self.fail(Failure::Passing(no_answer(open.timeout_ms)), mono_ms, meter);
         }
     }
 
-    fn fail(&mut self, failure: Failure, mono_ms: u64, stats: &mut Stats) {
-        stats.reservation_failures += 1;
+    fn fail(&mut self, failure: Failure, mono_ms: u64, meter: &mut Meter) {
+        meter.store_failed(failure.error(), mono_ms);
         self.failure = Some(failure);
         self.retry_at_ms = mono_ms + self.random.u64(self.backoff_ms / 2..=self.backoff_ms);
         self.backoff_ms = (self.backoff_ms * 2).min(MAX_RETRY_MS);

@@ -35,6 +35,15 @@ impl Stock {
         Some(drawn)
     }
 
+    /// Throws away the values below `floor`.
+    pub fn cut(&mut self, floor: u64) {
+        let issued = self.issued;
+        while let Some(front) = self.front().filter(|front| front.start < floor) {
+            self.draw(floor - front.start);
+        }
+        self.issued = issued;
+    }
+
     pub fn receive(&mut self, answer: Answer<'_>) {
         self.known = self.known.max(answer.mark);
         let Some(grant) = answer.grant else { return };

@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-pub use tickmint_core::admin::{Advance, Marks, Resume, is_alarmed, prune};
+pub use tickmint_core::admin::{Advance, Marks, Resume, is_alarmed, prune, set_floor};
 use tickmint_core::{Failure, MAX_MARK, Reservation, Result, StoreLocation, err};
 
 use crate::stores::{self, Backend};

@@ -157,6 +157,8 @@ impl Builder<OrderNumbers> {
         /// Vouches that no number of this length was issued before this Unix time, so that a
         /// repair of the store up to then closes no period.
         new_since_ms: u64,
+        /// The length of the format that was in use until then.
+        former_length: u64,
     }
 }
 

@@ -76,7 +76,7 @@ impl Cursor for Exclusive {
 }
 
 /// The directory for cursor files. Fails with `invalid_config` if the user has no home.
-pub(crate) fn state_dir() -> Result<PathBuf> {
+pub fn state_dir() -> Result<PathBuf> {
     let dir = match env::var_os("TICKMINT_STATE_DIR").filter(|dir| !dir.is_empty()) {
         Some(dir) => path::absolute(dir).ok(),
         None => etcetera::choose_base_strategy()

@@ -48,6 +48,11 @@ macro_rules! generator {
                 self.0.stats()
             }
 
+            /// The figures, as plain numbers or for [`metrics::text`](crate::metrics::text).
+            pub fn metrics(&self) -> crate::metrics::Snapshot {
+                self.0.metrics()
+            }
+
             /// Whether calls would succeed, and what threatens that. Waits for nothing.
             pub fn health(&self) -> Health {
                 self.0.health()

@@ -19,10 +19,12 @@ mod cursors;
 pub mod driver;
 mod fork;
 mod generators;
+pub mod metrics;
 mod stores;
 mod zones;
 
 pub use builder::Builder;
+pub use cursors::state_dir;
 pub use generators::{Hlc, OrderNumbers, Segments, Snowflake};
 pub use stores::{MemoryStore, Store};
 pub use tickmint_core::{

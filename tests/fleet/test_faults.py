@@ -11,6 +11,7 @@ from rig.process import eventually
 from rig.proxy import Proxy
 from rig.sql import Mysql, Postgres
 from rig.zookeeper import Ensemble
+from tickmint import OrderNumbers
 from tickmint.testing import BuiltInStore
 
 KINDS = ["postgres", "pgbouncer", "mysql", "mariadb", "redis", "zookeeper"]
@@ -102,6 +103,21 @@ def test_a_commit_whose_wait_for_the_standby_is_cancelled_grants_nothing(folder)
         )
         with fails("store_unavailable", "synchronous replication"):
             waiting.result()
+
+
+def test_retries_do_not_pile_up_while_the_standby_is_away(folder):
+    with Postgres(folder) as primary:
+        orders = OrderNumbers(store=primary.url(primary.new_store()), timeout_ms=100)
+        orders.warm()
+        primary.sql(
+            "ALTER SYSTEM SET synchronous_standby_names = '*'",
+            "SELECT pg_reload_conf()",
+            "SELECT pg_sleep(1)",
+        )
+        for business in range(40):
+            with fails("store_unavailable"):
+                orders.next_number(business=business, region=0)
+        assert len(primary.sql("SELECT 1 FROM pg_stat_activity WHERE wait_event = 'SyncRep'")) <= 3
 
 
 def test_failover_to_a_semi_synchronous_mysql_replica(folder, fleet):

@@ -4,6 +4,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from rig.command import tickmint
 from rig.expect import assert_distinct, blocks, fails
 from tickmint import Segments, Snowflake
 
@@ -74,6 +75,16 @@ def test_leaving_leaf(servers):
     # A client that forgot the table would count from 1.
     with fails("config_mismatch"):
         Segments(store=server.url(name), name="order_pay").next_id()
+
+
+def test_a_repair_through_the_plain_url_reaches_shared_rows(servers):
+    server = servers("mysql")
+    name = server.new_store()
+    create(server, name, "leaf_alloc")
+    shared = {"store": f"{server.url(name)}?segment_table=leaf_alloc", "name": "order_pay"}
+    Segments(**shared).warm()
+    tickmint("store", "advance", "--store", server.url(name), "--floor", "order_pay=9000000")
+    assert Segments(**shared).next_id() == 9_000_000
 
 
 def test_leaving_hutool(tmp_path):

@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import sqlite3
 import time
 
 import pytest
@@ -45,8 +47,10 @@ def assert_repaired(url, issued):
             OrderNumbers(
                 store=url, clock=ManualClock(marks(url)["fence/order"] + hours * HOUR_MS)
             ).next_number(**FIELDS)
-    since = int(str(caught.value).split("new_since_ms=")[1])
-    wider = OrderNumbers(store=url, format="{YYMMDDHH}{serial:11}{luhn}", new_since_ms=since)
+    vouched = {name: int(value) for name, value in re.findall(r"(\w+)=(\d+)", str(caught.value))}
+    with fails("invalid_config", "another length"):
+        OrderNumbers(store=url, **vouched)
+    wider = OrderNumbers(store=url, format="{YYMMDDHH}{serial:11}{luhn}", **vouched)
     assert_distinct([*issued, wider.next_number(), *draw(url, 2 * HOUR_MS)])
     Snowflake(store=url, clock=lambda: time.time() * 1000 + 121_000).next_id()
 
@@ -100,6 +104,49 @@ def test_flushing_redis_by_the_runbook(servers):
     assert running.next_ids(5000)[-1] > 9_000_000
 
 
+def test_a_name_that_the_repair_left_out_is_refused_until_it_has_a_floor(folder):
+    tickmint("store", "init", "--store", "ids.db")
+    tickmint("store", "advance", "--store", "ids.db")
+    with fails("store_regressed", "store floor"):
+        Segments(store="ids.db").next_id()
+    tickmint("store", "floor", "--store", "ids.db", "default=700")
+    assert Segments(store="ids.db").next_id() == 700
+    assert "its mark" in tickmint("store", "floor", "--store", "ids.db", "default=5", status=2)
+
+
+def test_what_was_granted_between_the_loss_and_the_repair_is_thrown_away(folder):
+    options = {"store": "ids.db", "fallback": "spare.db"}
+    running = Segments(**options)
+    running.warm()
+    tickmint("store", "advance", "--store", "ids.db", "--floor", "default=9000000")
+    running.next_ids(600)
+    eventually(lambda: running.stats()["stock"] > 500)
+    assert running.next_id() >= 9_000_000
+    running.close()
+    Segments(**options).warm()
+    with sqlite3.connect("spare.db") as spare:
+        assert spare.execute("SELECT min(mark) FROM tickmint_marks").fetchone()[0] >= 9_000_000
+
+
+@pytest.mark.parametrize(
+    ("lost_until", "later_minutes", "template"),
+    [
+        ("2026-03-08T06:59Z", 2, "{YYMMDDHH}{serial:4}"),
+        ("2025-11-02T06:10Z", 40, "{YYMMDDHHmm}{serial:4}"),
+    ],
+)
+def test_a_change_of_local_time_opens_no_period_that_was_used(
+    lost_until, later_minutes, template, folder
+):
+    tickmint("store", "init", "--store", "ids.db")
+    tickmint("store", "advance", "--store", "ids.db", "--lost-until", lost_until)
+    clock = ManualClock(marks("ids.db")["fence/order"] + later_minutes * 60_000)
+    with fails("exhausted", "closed"):
+        OrderNumbers(
+            store="ids.db", zone="America/New_York", format=template, clock=clock
+        ).next_number()
+
+
 def test_a_margin_counts_from_the_mark(tmp_path):
     url = str(tmp_path / "ids.db")
     Segments(store=url).next_id()
@@ -130,6 +177,7 @@ def test_pruning_closes_old_periods_for_any_clock(url):
     ("arguments", "status", "cause"),
     [
         (["show", "--store", "none.db"], 2, "no file"),
+        (["advance", "--store", "none.db"], 2, "no file"),
         (["show"], 2, "--store"),
         (["show", "postgres://app:hunter2@127.0.0.1/app"], 2, "a URL"),
         (["prune", "--store", "ids.db", "--keep-days", 1], 2, "two days"),

@@ -62,6 +62,9 @@ def test_urls_as_people_have_them_lead_to_one_store(kind, servers):
         ("postgres://app:hunter2@127.0.0.1/app?schema=a%22b", "schema"),
         ("mysql://app:hunter2@127.0.0.1/app?segment_table=counters", "max_id"),
         ("redis://:hunter2@127.0.0.1/0?segment_table=leaf_alloc", "segmenttable"),
+        ("mysql://app:hunter2@127.0.0.1/app?charset=utf8?segment_table=leaf_alloc", "&"),
+        ("jdbc:postgresql://127.0.0.1/app;user=app;password=hunter2", "name=value"),
+        ("redis://127.0.0.1:1,password=hunter2", "name=value"),
         ("redis://:hunter2@127.0.0.1/app", "redis://host/0"),
     ],
 )
@@ -78,6 +81,7 @@ def test_a_schema_holds_its_own_table(servers):
         next_id(server.url(name) + "?schema=Shop")
     server.sql('CREATE SCHEMA "Shop" AUTHORIZATION app', database=name)
     next_id(server.url(name) + "?schema=Shop")
+    assert next_id(server.url(name) + "?options=-csearch_path%3DShop") > 1
     assert server.sql(
         "SELECT schemaname FROM pg_tables WHERE tablename = 'tickmint_marks'", database=name
     ) == [("Shop",)]

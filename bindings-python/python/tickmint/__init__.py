@@ -1,5 +1,6 @@
 """Snowflake IDs, segment IDs, order numbers and HLC stamps that fail rather than repeat."""
 
+from . import _log as _log
 from . import testing
 from ._default import configure, next_id
 from ._errors import TickmintError, TickmintTypeError, TickmintValueError
@@ -23,6 +24,7 @@ from ._native import (
     is_valid_order_number,
     luhn,
     luhn_shifted,
+    metrics_text,
     parse_order_number,
 )
 from ._native import __version__ as __version__
@@ -51,6 +53,7 @@ __all__ = [
     "is_valid_order_number",
     "luhn",
     "luhn_shifted",
+    "metrics_text",
     "next_id",
     "parse_order_number",
     "testing",

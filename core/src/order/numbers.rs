@@ -13,6 +13,7 @@ use crate::{
     err,
     issuer::{Answer, Ask, Issuer, Progress, Turn},
     keys,
+    meter::Meter,
     refill::Flight,
     stock::Stock,
     zone,
@@ -37,11 +38,17 @@ impl Settings {
         find_zone: &dyn Fn(&str) -> Option<Arc<dyn Zone>>,
     ) -> Result<Self> {
         let format = options.text("format")?.map(|template| OrderFormat::new(&template));
-        Ok(Self {
-            format: format.transpose()?.unwrap_or_default(),
-            zone: zone::find(options.text("zone")?.as_deref().unwrap_or("UTC"), find_zone)?,
-            new_since_ms: options.int("new_since_ms", 0..=MAX_READING_MS as u64)?.unwrap_or(0),
-        })
+        let format = format.transpose()?.unwrap_or_default();
+        let new_since_ms = options.int("new_since_ms", 0..=MAX_READING_MS as u64)?.unwrap_or(0);
+        let former = options.int("former_length", 1..=u64::MAX)?;
+        if new_since_ms > 0 && former.is_none_or(|length| length == format.printed_len() as u64) {
+            return Err(err!(
+                InvalidConfig,
+                "new_since_ms needs former_length, and a format of another length"
+            ));
+        }
+        let zone = zone::find(options.text("zone")?.as_deref().unwrap_or("UTC"), find_zone)?;
+        Ok(Self { format, zone, new_since_ms })
     }
 
     fn period(&self, unix_ms: i64) -> Result<i64> {
@@ -75,7 +82,7 @@ impl Fences {
         start < self.pruned.max(self.closed)
     }
 
-    fn check(self, start: i64) -> Result<()> {
+    fn check(self, start: i64, format: &OrderFormat) -> Result<()> {
         let lost_until_ms = self.lost_until_ms;
         match start {
             _ if !self.cover(start) => Ok(()),
@@ -87,7 +94,9 @@ impl Fences {
             _ => Err(err!(
                 Exhausted,
                 "this period and the next were closed when the store was repaired; wait, or change \
-                 to a format of a length never used before, with new_since_ms={lost_until_ms}"
+                 to a format of a length never used before, with new_since_ms={lost_until_ms}, \
+                 former_length={}",
+                format.printed_len()
             )
             .with_retryable(true)),
         }
@@ -220,7 +229,7 @@ impl Issuer for Numbers {
     fn take(&mut self, call: &mut Call, turn: &mut Turn<'_>) -> Result<Progress> {
         let Now { wall_ms, mono_ms } = turn.now;
         self.turn_period(wall_ms)?;
-        self.fences.check(self.current.start)?;
+        self.fences.check(self.current.start, &self.settings.format)?;
         if call.warm {
             return Ok(Progress::Done);
         }
@@ -265,7 +274,7 @@ impl Issuer for Numbers {
         None
     }
 
-    fn answer(&mut self, answer: Answer<'_>) {
+    fn answer(&mut self, answer: Answer<'_>, _meter: &mut Meter) {
         if let Some(key) = self.key(answer.tag) {
             key.stock.receive(answer);
         }
@@ -275,15 +284,20 @@ impl Issuer for Numbers {
         vec![keys::pruned(name, self.settings.format.printed_len()), keys::ORDER_FENCE.into()]
     }
 
-    fn fence(&mut self, marks: &[u64]) {
-        let (format, fences) = (&self.settings.format, &mut self.fences);
+    fn fence(&mut self, marks: &[u64]) -> Result<()> {
+        let (Settings { format, zone, new_since_ms }, fences) = (&self.settings, &mut self.fences);
         fences.pruned = fences.pruned.max(marks[0] as i64);
-        if marks[1] > self.settings.new_since_ms.max(fences.lost_until_ms) {
+        if marks[1] > fences.lost_until_ms.max(*new_since_ms) {
             fences.lost_until_ms = marks[1];
-            let next = self.settings.period(marks[1].min(MAX_READING_MS as u64) as i64);
+            // Local time may lately have gone back, or be about to leap to a period that was fetched.
+            let unix_ms = marks[1].min(MAX_READING_MS as u64) as i64;
+            let offset_s =
+                zone.offset_s(unix_ms - 3 * 3_600_000).max(zone.offset_s(unix_ms + EARLY_MS));
+            let latest = format.period(unix_ms + i64::from(offset_s) * 1000);
             fences.closed =
-                next.map_or(i64::MAX, |start| format.period_after(start).saturating_add(1));
+                latest.map_or(i64::MAX, |start| format.period_after(start).saturating_add(1));
         }
+        Ok(())
     }
 
     fn is_fenced(&self, tag: &[u64], _value: u64) -> bool {
@@ -298,7 +312,7 @@ impl Issuer for Numbers {
         match self
             .settings
             .period(now.wall_ms)
-            .and_then(|start| self.fences.check(start).map(|()| start))
+            .and_then(|start| self.fences.check(start, &self.settings.format).map(|()| start))
         {
             Ok(start) if start == self.current.start => {}
             Ok(_) => return,
@@ -313,6 +327,7 @@ impl Issuer for Numbers {
         // Other keys may still issue, so even a used-up one is not `down`.
         if let Some(fullest) = keys.max_by_key(|key| key.stock.known) {
             let used = fullest.stock.known.saturating_sub(1).min(max_serial);
+            health.share_used = Some(used as f64 / max_serial as f64);
             if used * 5 >= max_serial * 4 {
                 let stem = fullest.stem.key();
                 let reason = format_args!(

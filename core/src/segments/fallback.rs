@@ -40,7 +40,7 @@ pub struct FileJob {
 /// What came of a [`FileJob`].
 #[derive(Debug)]
 pub struct FileResult {
-    pub(super) drawn: Range<u64>,
+    pub(crate) drawn: Range<u64>,
     pub(super) left: Range<u64>,
 }
 
@@ -55,7 +55,7 @@ impl FileJob {
             |key, mark| reserve(&Reservation::raise(key, mark)).map(|old| old.max(mark));
         // A later grant lies above an earlier one, so raising both marks replaces the range.
         let (save, (count, within)) = (self.save.clone().unwrap_or(0..0), &self.draw);
-        let next = raise(&next_key, save.start)?.max(within.start);
+        let next = raise(&next_key, save.start.max(within.start))?;
         let end = raise(&end_key, save.end)?.min(within.end);
         let drawn = next..(next + count).min(end).max(next);
         if !drawn.is_empty() {
@@ -151,6 +151,7 @@ impl Fallback {
     /// Adds its reasons, and returns how many values it could still give.
     pub fn report(&self, health: &mut Health) -> u64 {
         let left = self.left.unwrap_or(0);
+        health.fallback_in_use = self.in_use;
         if self.in_use {
             health.add(
                 Status::Degraded,

@@ -5,7 +5,7 @@
 
 mod fallback;
 
-use alloc::{string::String, vec::Vec};
+use alloc::{string::String, vec, vec::Vec};
 use core::ops::Range;
 
 use fallback::Fallback;
@@ -16,6 +16,7 @@ use crate::{
     Status, err,
     issuer::{Answer, Ask, Issuer, Progress, Turn},
     keys,
+    meter::Meter,
     options::DAY_MS,
     refill::Flight,
     stock::Stock,
@@ -56,6 +57,10 @@ impl Settings {
 pub(crate) struct Segments {
     settings: Settings,
     stock: Stock,
+    /// IDs below this may have been granted by writes that the store lost.
+    fence: u64,
+    /// How many IDs the range had before any fence.
+    size: u64,
     /// The two latest samples of the monotonic time and of how many IDs had been issued by then.
     samples: Option<[(u64, u64); 2]>,
     fallback: Option<Fallback>,
@@ -66,7 +71,15 @@ pub(crate) struct Segments {
 impl Segments {
     pub fn new(settings: Settings) -> Self {
         let fallback = settings.fallback.clone().map(Fallback::new);
-        Self { settings, stock: Stock::default(), samples: None, fallback, dry_since_ms: None }
+        Self {
+            size: settings.ids.end - settings.ids.start,
+            settings,
+            stock: Stock::default(),
+            fence: 0,
+            samples: None,
+            fallback,
+            dry_since_ms: None,
+        }
     }
 
     /// A constant `None` lets drivers with no files leave the fallback's code out.
@@ -97,7 +110,8 @@ impl Segments {
         if let Ok(FileResult { drawn, left }) = result {
             // The store once granted up to the range's end, so a lower mark shows lost writes.
             let grant = Some(drawn).filter(|drawn| !drawn.is_empty());
-            self.stock.receive(Answer { tag: &[], grant, mark: left.end, latency_ms: 0 });
+            self.stock.receive(Answer { tag: &[], grant, mark: left.end, latency_ms: 0, mono_ms });
+            self.stock.cut(self.fence);
         }
     }
 
@@ -177,11 +191,11 @@ impl Issuer for Segments {
         {
             return ask(fallback.filter(|_| len > 0)?.wanted(self.left())?, FOR_FILE.into());
         }
-        let for_batch = if need > 1 { need } else { 0 };
+        let for_batch = if self.stock.need.has_batch { need } else { 0 };
         ask((aim.saturating_sub(len).max(step) + for_batch).min(self.left()), Vec::new())
     }
 
-    fn answer(&mut self, mut answer: Answer<'_>) {
+    fn answer(&mut self, mut answer: Answer<'_>, _meter: &mut Meter) {
         self.dry_since_ms = None;
         if let Some(fallback) = &mut self.fallback {
             (fallback.in_use, fallback.stale) = (false, true);
@@ -190,6 +204,30 @@ impl Issuer for Segments {
             }
         }
         self.stock.receive(answer);
+    }
+
+    fn fence_keys(&self, name: &str) -> Vec<String> {
+        vec![keys::segment_fence(name), keys::TIME_FENCE.into()]
+    }
+
+    fn fence(&mut self, marks: &[u64]) -> Result<()> {
+        if marks[0] == 0 && marks[1] > 0 {
+            return Err(err!(
+                StoreRegressed,
+                "the store was repaired with no floor for this name; run tickmint store floor \
+                 NAME=ID, with 1 if the name is new, then restart"
+            ));
+        }
+        let ids = &mut self.settings.ids;
+        self.fence = self.fence.max(marks[0]);
+        ids.start = ids.start.max(self.fence).min(ids.end);
+        self.stock.cut(self.fence);
+        self.fallback.iter_mut().for_each(|fallback| fallback.stale = true);
+        Ok(())
+    }
+
+    fn is_fenced(&self, _tag: &[u64], id: u64) -> bool {
+        id < self.fence
     }
 
     fn with_fallback(&mut self) -> Option<&mut Segments> {
@@ -220,10 +258,11 @@ impl Issuer for Segments {
         let (rate, left) = (self.rate(now.mono_ms), self.left() + self.stock.len);
         let stock = self.stock.len + self.fallback().map_or(0, |fallback| fallback.report(health));
         health.runway_ms = (rate > 0.0).then(|| (stock as f64 * 1e3 / rate) as u64);
-        let ids = &self.settings.ids;
+        let size = self.size;
+        health.share_used = Some(1.0 - left as f64 / size as f64);
         if left == 0 {
             health.down(&self.exhausted());
-        } else if left <= (ids.end - ids.start) / 10 {
+        } else if left <= size / 10 {
             let reason = format_args!("90% of the range is used: {left} IDs are left");
             health.add(Status::Degraded, reason);
         }

@@ -10,6 +10,7 @@ use super::Settings;
 use crate::{
     Reservation,
     issuer::{Answer, Ask, Need},
+    meter::Meter,
     refill::Flight,
 };
 
@@ -187,7 +188,7 @@ impl Claims {
         })
     }
 
-    pub fn answer(&mut self, settings: &Settings, answer: Answer<'_>) {
+    pub fn answer(&mut self, settings: &Settings, answer: Answer<'_>, meter: &mut Meter) {
         let &[worker, purpose] = answer.tag else { return };
         self.latency_ms = answer.latency_ms;
         match self.marks.binary_search_by_key(&worker, |&(worker, _)| worker) {
@@ -208,7 +209,10 @@ impl Claims {
                 self.previous.truncate(settings.lanes);
                 self.probes = 0;
             }
-            (None, Some(held)) if purpose == RENEWAL => (held.lost, self.taken_until) = (true, 0),
+            (None, Some(held)) if purpose == RENEWAL => {
+                (held.lost, self.taken_until) = (true, 0);
+                meter.worker_lost(worker, answer.mono_ms);
+            }
             (None, _) => self.probes = self.probes.saturating_add(1).min(u64::BITS),
         }
     }

@@ -24,6 +24,7 @@ use crate::{
     Call, Config, Error, Health, Iso, Layout, Mode, Now, OpenCursor, Result, Run, Status, err,
     issuer::{Answer, Ask, Issuer, Progress, Turn},
     keys,
+    meter::Meter,
     refill::Flight,
 };
 
@@ -59,10 +60,7 @@ enum Source {
 impl Snowflake {
     pub fn new(settings: Settings, config: &Config, random: fastrand::Rng) -> Self {
         let Config { mode, timeout_ms, .. } = *config;
-        let pool = match &settings.worker {
-            Worker::Among(pool) => pool.clone(),
-            Worker::Any | Worker::Callback => 0..settings.layout.workers(),
-        };
+        let pool = settings.pool();
         Self {
             bound: mode == Mode::Store && settings.worker != Worker::Callback,
             first_tick: settings.first_tick(pool.start),
@@ -171,7 +169,9 @@ impl Issuer for Snowflake {
         if self.asked {
             return Ok(Progress::NeedWorker);
         }
-        turn.stats.clock_steps_back += u64::from(wall_ms < self.latest_ms);
+        if wall_ms < self.latest_ms {
+            turn.meter.clock_went_back(self.latest_ms - wall_ms, mono_ms);
+        }
         self.latest_ms = wall_ms;
         match reading::judge(&self.settings, wall_ms, self.highest_ms)? {
             Verdict::Proceed => self.highest_ms = self.highest_ms.max(wall_ms),
@@ -185,6 +185,7 @@ impl Issuer for Snowflake {
         }
         let clock_tick = self.settings.layout.tick_at(self.highest_ms);
         if clock_tick != self.clock_tick {
+            turn.meter.tick_ended(self.in_tick, self.settings.layout.ids_per_tick());
             (self.clock_tick, self.in_tick) = (clock_tick, 0);
         }
         if let Source::Store(claims) = &mut self.source {
@@ -218,7 +219,7 @@ impl Issuer for Snowflake {
                     Ok(span) => {
                         let begun =
                             self.span.replace(span).is_none_or(|last| last.tick < span.tick);
-                        turn.stats.carries += u64::from(begun && span.tick > clock_tick);
+                        turn.meter.stats.carries += u64::from(begun && span.tick > clock_tick);
                         continue;
                     }
                     Err(Obstacle::Ahead(tick)) => return self.await_tick(tick, turn),
@@ -245,9 +246,9 @@ impl Issuer for Snowflake {
         }
     }
 
-    fn answer(&mut self, answer: Answer<'_>) {
+    fn answer(&mut self, answer: Answer<'_>, meter: &mut Meter) {
         if let Source::Store(claims) = &mut self.source {
-            claims.answer(&self.settings, answer);
+            claims.answer(&self.settings, answer, meter);
         }
     }
 
@@ -255,11 +256,12 @@ impl Issuer for Snowflake {
         vec![keys::TIME_FENCE.into()]
     }
 
-    fn fence(&mut self, marks: &[u64]) {
+    fn fence(&mut self, marks: &[u64]) -> Result<()> {
         let (layout, unix_ms) = (&self.settings.layout, marks[0] as i64);
         if let (Source::Store(claims), true) = (&mut self.source, unix_ms > layout.epoch_ms()) {
             claims.raise_fence(layout.tick_at(unix_ms) + 1);
         }
+        Ok(())
     }
 
     fn is_fenced(&self, _tag: &[u64], tick: u64) -> bool {
@@ -339,6 +341,11 @@ impl Issuer for Snowflake {
         if self.asked && !self.bound {
             health.add(Status::Degraded, format_args!("the last call got no worker number"));
         }
+        health.lead_ms =
+            self.span.map_or(0, |span| (layout.start_of(span.tick) - wall_ms).max(0) as u64);
+        health.share_used = Some(
+            (wall_ms - layout.epoch_ms()) as f64 / (layout.end_ms() - layout.epoch_ms()) as f64,
+        );
         if (0..=YEAR_MS).contains(&(layout.end_ms() - 1 - wall_ms)) {
             let end = Iso(layout.end_ms());
             health.add(Status::Degraded, format_args!("the layout ends within a year, at {end}"));

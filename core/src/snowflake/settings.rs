@@ -121,6 +121,13 @@ impl Settings {
         }
     }
 
+    pub fn pool(&self) -> Range<u64> {
+        match &self.worker {
+            Worker::Among(pool) => pool.clone(),
+            Worker::Any | Worker::Callback => 0..self.layout.workers(),
+        }
+    }
+
     pub fn fixed_worker(&self) -> Option<u64> {
         match &self.worker {
             Worker::Among(pool) if pool.end - pool.start == 1 => Some(pool.start),

@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use tickmint_core::{Cause, Error, Result, err};
+use tickmint_core::{Cause, Error, Notice, Result, err};
 
 use crate::Store;
 
@@ -26,6 +26,32 @@ pub struct Host {
     pub worker: Option<Callback<i128>>,
     /// Called on refill threads.
     pub store: Option<Arc<dyn Store>>,
+    /// Takes rare events, on any thread. With none, they go to the `log` crate.
+    pub log: Option<Log>,
+}
+
+/// The host's logging.
+pub type Log = Arc<dyn Fn(&Notice) + Send + Sync>;
+
+/// Gives notices to the host, each under the name of its generator.
+#[derive(Clone)]
+pub(super) struct Logger {
+    pub subject: String,
+    pub log: Option<Log>,
+}
+
+impl Logger {
+    pub fn emit(&self, notices: Vec<Notice>) {
+        for Notice { is_warning, message } in notices {
+            let notice = Notice { is_warning, message: format!("{}: {message}", self.subject) };
+            let level = if is_warning { log::Level::Warn } else { log::Level::Info };
+            // A logger that fails must not fail the call.
+            let _ = catch_unwind(AssertUnwindSafe(|| match &self.log {
+                Some(log) => log(&notice),
+                None => log::log!(target: "tickmint", level, "{}", notice.message),
+            }));
+        }
+    }
 }
 
 /// The error for a callback that threw. `what` is `clock`, `worker` or `store`.

@@ -16,15 +16,18 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub use host::{Callback, Host, callback_failed};
+use host::Logger;
+pub use host::{Callback, Host, Log, callback_failed};
 use shared::Shared;
-pub use tickmint_core::{Call, Config, Kind, Options, Poll, Request, Value, check_reading};
+use shared::State;
+pub use tickmint_core::{Call, Config, Kind, Notice, Options, Poll, Request, Value, check_reading};
 use tickmint_core::{Cursor, Failure, Generator, Health, Mode, Now, Result, Stats, StoreLocation};
 
 use crate::{
     clock,
     cursors::{self, CursorFile, Exclusive},
     fork::{self, ForkLocal},
+    metrics::Snapshot,
     stores::{self, Stores},
     zones,
 };
@@ -83,6 +86,7 @@ impl Driver {
                 Generator::new(config.clone(), seed()),
                 store.clone(),
                 origin,
+                logger(&config, &host),
             )),
             timed: kind != Kind::Segments,
             state_dir: (config.mode == Mode::Worker).then(cursors::state_dir).transpose()?,
@@ -106,7 +110,12 @@ impl Driver {
             } else if self.config.store == Some(StoreLocation::Memory) {
                 generator.stop(stores::inherited());
             }
-            Shared::new(generator, self.store.clone(), self.origin)
+            Shared::new(
+                generator,
+                self.store.clone(),
+                self.origin,
+                logger(&self.config, &self.host),
+            )
         })
     }
 
@@ -171,6 +180,34 @@ impl Driver {
     fn take(&self, call: &mut Call, host_reading: Option<(i64, Option<u64>)>) -> Result<Step> {
         let shared = self.shared();
         let mut state = shared.lock();
+        let step = self.take_locked(shared, &mut state, call, host_reading);
+        shared.unlock(state);
+        step
+    }
+
+    /// One step that runs no code of the host's, for a binding that holds a lock of its own. It
+    /// first counts the followers of the last [`Call::run`] that were `used`. Returns whether the
+    /// call is done; if not, make a new one and [`step`](Self::step) it.
+    pub fn step_quietly(&self, call: &mut Call, used: u64) -> Result<bool> {
+        let shared = self.shared();
+        let mut state = shared.lock();
+        state.generator.count_followers(used);
+        let may = !self.config.host_clock && state.generator.notices().is_empty();
+        Ok(may && matches!(self.take_locked(shared, &mut state, call, None)?, Step::Done))
+    }
+
+    /// Counts followers alone.
+    pub fn count_followers(&self, used: u64) {
+        self.shared().lock().generator.count_followers(used);
+    }
+
+    fn take_locked(
+        &self,
+        shared: &Arc<Shared>,
+        state: &mut State,
+        call: &mut Call,
+        host_reading: Option<(i64, Option<u64>)>,
+    ) -> Result<Step> {
         // Read first, so that a loan ends no later than 10 ms after its exact reading.
         let coarse = self.coarse();
         let wall_ms = match host_reading {
@@ -187,7 +224,7 @@ impl Driver {
         };
         let mono_ms = shared.mono_ms();
         let step = state.generator.take(call, Now { wall_ms, mono_ms });
-        shared.refill(&mut state, mono_ms);
+        shared.refill(state, mono_ms);
         Ok(match step? {
             tickmint_core::Step::NeedWorker => Step::NeedWorker,
             tickmint_core::Step::Wait { ms } => {
@@ -197,7 +234,7 @@ impl Driver {
                 if call.is_single() {
                     let note = |stamp| self.last_stamp.store(stamp, Relaxed);
                     note(call.value() as u64);
-                    shared.lend(&mut state, coarse, |run| note(run.first + run.count - 1));
+                    shared.lend(state, coarse, |run| note(run.first + run.count - 1));
                 }
                 Step::Done
             }
@@ -255,6 +292,7 @@ impl Driver {
         let mut state = shared.lock();
         state.generator.answer(ticket, old_mark, shared.mono_ms());
         shared.wake_callers(&mut state);
+        shared.unlock(state);
     }
 
     /// The counters.
@@ -276,7 +314,19 @@ impl Driver {
         let health =
             state.generator.health(wall_ms.unwrap_or_else(|| Ok(clock::wall_ms())), mono_ms);
         shared.refill(&mut state, mono_ms);
+        shared.unlock(state);
         health
+    }
+
+    /// The figures now. Reads the clock, and waits for nothing.
+    pub fn metrics(&self) -> Snapshot {
+        self.metrics_with(&self.health())
+    }
+
+    /// The same, for a binding that has had to ask for the health itself.
+    pub fn metrics_with(&self, health: &Health) -> Snapshot {
+        let state = self.shared().lock();
+        Snapshot::new(&self.config, state.generator.stats(), state.generator.metrics(), health)
     }
 
     /// Forgets every grant. Call it after a snapshot of this process's memory is restored.
@@ -291,6 +341,10 @@ impl Driver {
         let built_in = self.config.store != Some(StoreLocation::Host);
         self.shared().close(if built_in { CLOSE_PATIENCE } else { Duration::ZERO });
     }
+}
+
+fn logger(config: &Config, host: &Host) -> Logger {
+    Logger { subject: format!("{} '{}'", config.kind(), config.name), log: host.log.clone() }
 }
 
 /// It only spreads probes and retries and names an HLC node: no ID rests on it.

@@ -12,7 +12,10 @@ use std::{
 
 use tickmint_core::{Failure, FileJob, Generator, Poll, Request, Run, err};
 
-use super::{host, loan::Loan};
+use super::{
+    host::{self, Logger},
+    loan::Loan,
+};
 use crate::{fork, stores::Stores};
 
 /// Bounds what a store that never returns can tie up.
@@ -29,6 +32,7 @@ pub(super) struct Shared {
     queued: Condvar,
     store: Option<Stores>,
     origin: Instant,
+    logger: Logger,
 }
 
 pub(super) struct State {
@@ -53,7 +57,12 @@ enum Job {
 pub(super) type Locked<'a> = MutexGuard<'a, State>;
 
 impl Shared {
-    pub fn new(generator: Generator, store: Option<Stores>, origin: Instant) -> Self {
+    pub fn new(
+        generator: Generator,
+        store: Option<Stores>,
+        origin: Instant,
+        logger: Logger,
+    ) -> Self {
         let state = State {
             generator,
             events: 0,
@@ -64,7 +73,15 @@ impl Shared {
             busy: 0,
         };
         let (answered, queued) = Default::default();
-        Self { loan: Loan::default(), state: Mutex::new(state), answered, queued, store, origin }
+        Self {
+            loan: Loan::default(),
+            state: Mutex::new(state),
+            answered,
+            queued,
+            store,
+            origin,
+            logger,
+        }
     }
 
     /// Tells this generator's callbacks from others'.
@@ -107,6 +124,15 @@ impl Shared {
     pub fn sleep(&self, events: u64, time: Duration) {
         let state = fork::lock(&self.state);
         drop(self.answered.wait_timeout_while(state, time, |state| state.events == events));
+    }
+
+    /// Unlocks, and then logs what has been noted.
+    pub fn unlock(&self, mut state: Locked<'_>) {
+        if !state.generator.notices().is_empty() {
+            let notices = std::mem::take(state.generator.notices());
+            drop(state);
+            self.logger.emit(notices);
+        }
     }
 
     pub fn wake_callers(&self, state: &mut State) {
@@ -176,8 +202,13 @@ impl Shared {
                 state.busy += 1;
                 drop(state);
                 state = self.work(job, stores);
-                state.busy -= 1;
                 self.wake_callers(&mut state);
+                if !state.generator.notices().is_empty() {
+                    self.unlock(state);
+                    state = self.lock();
+                    self.wake_callers(&mut state);
+                }
+                state.busy -= 1;
                 lingered = false;
             } else if lingered && retry.is_none() {
                 break;

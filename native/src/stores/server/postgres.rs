@@ -24,7 +24,7 @@ use crate::fork::lock;
 
 /// It holds whatever the server, database or role has as defaults.
 const BEGIN: &str = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL synchronous_commit = on; \
-    SET LOCAL client_min_messages = warning; SET LOCAL lock_timeout = '5s'";
+    SET LOCAL client_min_messages = warning; SET LOCAL lock_timeout = '2s'";
 
 pub(super) struct Settings {
     config: Config,
@@ -138,12 +138,15 @@ impl Link for Postgres {
         });
         url.user.as_ref().map(|user| config.user(user));
         url.password.as_ref().map(|password| config.password(password));
-        url.take(&["options"]).map(|options| config.options(options));
+        let options = url.take(&["options"]);
+        options.as_ref().map(|options| config.options(options));
         if url.take(&["channelbinding"]).as_deref() == Some("require") {
             config.channel_binding(ChannelBinding::Require);
         }
         // For the same reason, the role's search path has no say.
-        let schemas = url.take(&["schema", "currentschema", "searchpath"]);
+        let schemas = url
+            .take(&["schema", "currentschema", "searchpath"])
+            .or_else(|| Some(options?.split_once("search_path=")?.1.split(' ').next()?.into()));
         let schema = schemas.as_deref().and_then(|list| list.split(',').next()).unwrap_or("public");
         sql::check_identifier("schema", schema)?;
         Ok(Settings { config, tls, schema: schema.into(), shared: SegmentTable::new(url)? })

@@ -180,6 +180,7 @@ impl Link for Redis {
     const NAME: &str = "redis";
 
     fn settings(url: &mut Url) -> Result<Settings> {
+        url.take_user_as_password();
         let named = url.take(&["sentinelmasterid", "mastername", "servicename"]);
         let has_sentinels = url.variant == "sentinel" || named.is_some();
         url.default_port(if has_sentinels { 26379 } else { 6379 })?;

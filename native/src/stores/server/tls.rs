@@ -61,7 +61,7 @@ impl Tls {
         ] {
             let Some(value) = url.take(&[name]) else { continue };
             asked = asked.max(match plain(&value).trim_start_matches("cert") {
-                "true" | "1" | "strict" => Some(on),
+                "true" | "1" | "strict" | r#"{"rejectunauthorized":true}"# => Some(on),
                 "required" if name == "sslcertreqs" => Some(on),
                 "false" | "0" => off,
                 "disable" | "disabled" => Some(Mode::Off),

@@ -10,8 +10,8 @@ use tickmint_core::{Error, Result, err};
 const MAX_LEN: usize = 4096;
 /// Parameters are mostly other drivers' and are passed over, but a misspelling of these would
 /// quietly drop encryption or lead to other marks.
-const NEVER_IGNORED: [&str; 8] =
-    ["ssl", "tls", "segment", "table", "leaf", "schema", "accept", "maxid"];
+const NEVER_IGNORED: [&str; 10] =
+    ["ssl", "tls", "segment", "table", "leaf", "schema", "accept", "maxid", "hostaddr", "service"];
 /// Those of Connector/J and libpq that only look like them.
 const HARMLESS: [&str; 7] = [
     "useinformationschema",
@@ -102,14 +102,16 @@ impl Url {
         let [query, path, hosts] =
             [query, path, hosts].map(|part| part.strip_suffix(&ending).unwrap_or(part));
         let pairs =
-            query.split_terminator('&').map(|pair| pair.split_once('=').unwrap_or((pair, "")));
+            query.split_terminator('&').map(|pair| pair.split_once('=').unwrap_or((pair, "true")));
         let parameters: Vec<_> =
             pairs.map(|(name, value)| (plain(&decode(name)), decode(value))).collect();
-        let stray = path.contains('@') || parameters.iter().any(|(name, _)| name.contains('@'));
+        // These would be shown, and may be a password after the wrong separator.
+        let stray = [hosts, path].iter().any(|part| part.contains(['@', '=', ';', '&']))
+            || parameters.iter().any(|(name, _)| name.contains('@'));
         let hosts: Option<Vec<_>> = hosts.split(',').map(|host| Host::parse(host.trim())).collect();
         let Some(hosts) = hosts.filter(|_| !stray) else {
             return Err(fault(
-                "has no valid host and port; in a password, write / as %2F and ? as %3F",
+                "is not like kind://user:password@host:port/path?name=value&name=value; in a password, write / as %2F and ? as %3F",
             ));
         };
         let mut url = Self {
@@ -137,6 +139,13 @@ impl Url {
         taken.map(|(_, value)| value).filter(|value| !value.is_empty()).last()
     }
 
+    /// For a server whose URLs may give a password alone in the place of the user.
+    pub fn take_user_as_password(&mut self) {
+        if self.password.is_none() {
+            self.password = self.user.take().inspect(|secret| self.secrets.push(secret.clone()));
+        }
+    }
+
     pub fn take_secret(&mut self, name: &str) -> Option<String> {
         self.take(&[name]).inspect(|secret| self.secrets.push(secret.clone()))
     }
@@ -155,6 +164,13 @@ impl Url {
 
     /// Refuses what is left, if it looks as though it mattered.
     pub fn finish(&self) -> Result<()> {
+        if self
+            .parameters
+            .iter()
+            .any(|(_, value)| value.contains(['?', ';']) && value.contains('='))
+        {
+            return Err(fault("has parameters that are not joined by &"));
+        }
         let matters = |name: &&String| {
             NEVER_IGNORED.iter().any(|word| name.contains(word))
                 && !HARMLESS.contains(&name.as_str())

@@ -1,0 +1,95 @@
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>dev.tickmint</groupId>
+  <artifactId>tickmint</artifactId>
+  <version>0.1.0</version>
+  <name>Tickmint</name>
+  <description>Snowflake IDs, segment IDs, order numbers and HLC stamps that fail rather than repeat</description>
+  <licenses>
+    <license><name>MIT</name></license>
+    <license><name>Apache-2.0</name></license>
+  </licenses>
+
+  <properties>
+    <maven.compiler.release>17</maven.compiler.release>
+    <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <kotlin.version>2.4.21</kotlin.version>
+    <!-- make puts the generated Kotlin and the native library here. -->
+    <generated>${project.basedir}/../../build/uniffi</generated>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>net.java.dev.jna</groupId>
+      <artifactId>jna</artifactId>
+      <version>5.19.1</version>
+    </dependency>
+    <dependency>
+      <groupId>org.jetbrains.kotlin</groupId>
+      <artifactId>kotlin-stdlib</artifactId>
+      <version>${kotlin.version}</version>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <directory>../../build/jvm</directory>
+    <resources>
+      <resource><directory>${generated}/resources</directory></resource>
+      <resource>
+        <directory>../..</directory>
+        <includes><include>LICENSE-*</include></includes>
+        <targetPath>META-INF</targetPath>
+      </resource>
+    </resources>
+    <plugins>
+      <plugin>
+        <groupId>org.jetbrains.kotlin</groupId>
+        <artifactId>kotlin-maven-plugin</artifactId>
+        <version>${kotlin.version}</version>
+        <executions>
+          <execution>
+            <phase>process-sources</phase>
+            <goals><goal>compile</goal></goals>
+            <configuration>
+              <sourceDirs><sourceDir>${generated}/sources/dev</sourceDir></sourceDirs>
+              <jvmTarget>17</jvmTarget>
+              <!-- Applications that pin an older standard library can use it too. -->
+              <apiVersion>2.0</apiVersion>
+              <nowarn>true</nowarn>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <version>3.16.0</version>
+        <configuration>
+          <compilerArgs>
+            <arg>-Xlint:all,-path</arg>
+            <arg>-Xdoclint:all,-missing</arg>
+            <arg>-Werror</arg>
+          </compilerArgs>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <version>3.5.1</version>
+        <configuration>
+          <archive>
+            <manifestEntries><Automatic-Module-Name>dev.tickmint</Automatic-Module-Name></manifestEntries>
+          </archive>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <version>3.12.0</version>
+        <configuration>
+          <doclint>all,-missing</doclint>
+          <legacyMode>true</legacyMode>
+          <sourcepath>src/main/java</sourcepath>
+
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+</project>

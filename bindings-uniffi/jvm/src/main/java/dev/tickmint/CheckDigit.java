@@ -1,0 +1,23 @@
+package dev.tickmint;
+
+import dev.tickmint.internal.Tickmint_ffiKt;
+
+/** A check digit over strict ASCII. */
+public enum CheckDigit {
+  /** ISO/IEC 7812, as on payment cards. */
+  LUHN,
+  /** Luhn with the doubling one place late, for numbers that were issued with that mistake. */
+  LUHN_SHIFTED,
+  /** Damm's, which catches every swap of neighbours. */
+  DAMM;
+
+  /** The digit to append to {@code body}. */
+  public char checkDigit(CharSequence body) {
+    return Rust.call(() -> Tickmint_ffiKt.digitFor(ordinal(), Rust.wellFormed(body))).charAt(0);
+  }
+
+  /** Whether {@code text} is two or more digits, of which the last checks the others. */
+  public boolean isValid(CharSequence text) {
+    return text != null && Tickmint_ffiKt.digitMatches(ordinal(), Rust.wellFormed(text));
+  }
+}

@@ -1,0 +1,179 @@
+package dev.tickmint;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.tickmint.internal.Drawn;
+import dev.tickmint.internal.Engine;
+import dev.tickmint.internal.Pending;
+import dev.tickmint.internal.RawException;
+import dev.tickmint.internal.Tickmint_ffiKt;
+import dev.tickmint.internal.Want;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+
+/**
+ * What all generators have.
+ *
+ * <p>A call blocks only if it needs the store or the clock, and for the timeout at most. The {@code
+ * Async} twins never block. Rare events go to the {@link System.Logger} named {@code dev.tickmint}.
+ */
+public abstract sealed class Generator implements AutoCloseable
+    permits IdGenerator, OrderNumbers, Hlc {
+  static {
+    var logger = System.getLogger("dev.tickmint");
+    Tickmint_ffiKt.setSink(
+        (isWarning, message) -> {
+          try {
+            logger.log(isWarning ? Level.WARNING : Level.INFO, message);
+          } catch (RuntimeException ignored) {
+            // A logger that fails must not fail the call.
+          }
+        });
+  }
+
+  private final Engine engine;
+  private final Host host;
+  private final SharedRun run;
+  private final boolean hasHostClock;
+
+  Generator(int kind, Options<?> options) {
+    boolean hasCallbacks = options.clock != null || options.worker != null || options.store != null;
+    host = hasCallbacks ? new Host(options.clock, options.worker, options.store) : null;
+    engine = Rust.call(() -> new Engine(kind, options.settings, host));
+    run = new SharedRun(engine, kind != Segments.KIND);
+    hasHostClock = options.clock != null;
+  }
+
+  /** One ID or stamp. */
+  final long one() {
+    try {
+      long value = hasHostClock ? SharedRun.NONE : run.next();
+      if (value == SharedRun.NONE) {
+        value = engine.one();
+        run.end();
+      }
+      return value;
+    } catch (RawException error) {
+      throw Rust.lift(error, host);
+    }
+  }
+
+  final Drawn draw(Want want) {
+    try {
+      return engine.draw(want);
+    } catch (RawException error) {
+      throw Rust.lift(error, host);
+    } finally {
+      run.end();
+    }
+  }
+
+  final <T> CompletableFuture<T> drawAsync(Want want, Function<Drawn, T> read) {
+    var future = new CompletableFuture<T>();
+    try {
+      step(engine.begin(want), read, future);
+    } catch (RawException error) {
+      future.completeExceptionally(Rust.lift(error, host));
+    }
+    return future;
+  }
+
+  private <T> void step(Pending pending, Function<Drawn, T> read, CompletableFuture<T> future) {
+    try {
+      long waitMs = future.isDone() ? 0 : pending.step();
+      if (waitMs > 0) {
+        CompletableFuture.delayedExecutor(waitMs, MILLISECONDS)
+            .execute(() -> step(pending, read, future));
+        return;
+      }
+      run.end();
+      if (!future.isDone()) {
+        future.complete(read.apply(pending.result()));
+      }
+    } catch (RawException error) {
+      future.completeExceptionally(Rust.lift(error, host));
+    } catch (RuntimeException | OutOfMemoryError error) {
+      future.completeExceptionally(error);
+    }
+    pending.close();
+  }
+
+  static long first(Drawn drawn) {
+    return drawn.getRuns().get(0);
+  }
+
+  /** The layout or template. */
+  final String shape() {
+    return engine.describe().get(1);
+  }
+
+  /** Connects and stocks up, so that faults show now and the first call is quick. */
+  public final void warm() {
+    draw(Want.Warm.INSTANCE);
+  }
+
+  /** {@link #warm} with no blocking. */
+  public final CompletableFuture<Void> warmAsync() {
+    return drawAsync(Want.Warm.INSTANCE, drawn -> null);
+  }
+
+  /**
+   * Forgets every grant. Call it after a snapshot of the process is restored, as with CRaC or
+   * SnapStart.
+   */
+  public final void dropReserved() {
+    run.end();
+    engine.dropReserved();
+    run.end();
+  }
+
+  /** Makes all calls fail with {@code closed}. Uniqueness never depends on this. */
+  @Override
+  public final void close() {
+    engine.shut();
+    run.end();
+    if (host != null) {
+      host.release();
+    }
+  }
+
+  /** Whether calls would succeed, and what threatens that. Waits for nothing. */
+  public final Health health() {
+    var health = engine.health();
+    var runway = Optional.ofNullable(health.getRunwayMs()).map(Duration::ofMillis);
+    return new Health(
+        health.getStatus(),
+        List.copyOf(health.getReasons()),
+        health.getMode(),
+        List.copyOf(health.getWorkers()),
+        runway);
+  }
+
+  /** Counters since the generator was made. This ends the shared run, so as to count it. */
+  public final Map<String, Long> stats() {
+    run.end();
+    return Rust.map(engine.stats());
+  }
+
+  /** The figures of {@link #metricsText} as plain numbers. A run is counted when it ends. */
+  public final Map<String, Double> metrics() {
+    return Map.copyOf(engine.metrics());
+  }
+
+  /** The figures of generators, in Prometheus's text format. */
+  public static String metricsText(Generator... generators) {
+    return Tickmint_ffiKt.prometheusText(
+        Arrays.stream(generators).map(each -> each.engine).toList());
+  }
+
+  @Override
+  public final String toString() {
+    return engine.describe().get(0);
+  }
+}

@@ -1,0 +1,46 @@
+package dev.tickmint;
+
+import dev.tickmint.internal.Drawn;
+import dev.tickmint.internal.Want;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** What {@link Snowflake} and {@link Segments} have in common. */
+public abstract sealed class IdGenerator extends Generator permits Snowflake, Segments {
+  IdGenerator(int kind, Options<?> options) {
+    super(kind, options);
+  }
+
+  /** The next ID. */
+  public final long nextId() {
+    return one();
+  }
+
+  /** The next {@code count} IDs, in rising order. The limit is 10 million. */
+  public final long[] nextIds(int count) {
+    return fill(draw(new Want.Values(count)), count);
+  }
+
+  /** {@link #nextId} with no blocking. */
+  public final CompletableFuture<Long> nextIdAsync() {
+    return drawAsync(new Want.Values(1), Generator::first);
+  }
+
+  /** {@link #nextIds} with no blocking. */
+  public final CompletableFuture<long[]> nextIdsAsync(int count) {
+    return drawAsync(new Want.Values(count), drawn -> fill(drawn, count));
+  }
+
+  private static long[] fill(Drawn drawn, int count) {
+    long[] ids = new long[count];
+    List<Long> runs = drawn.getRuns();
+    for (int run = 0, at = 0; run < runs.size(); run += 3) {
+      long step = runs.get(run + 2);
+      int end = at + runs.get(run + 1).intValue();
+      for (long id = runs.get(run); at < end; id += step) {
+        ids[at++] = id;
+      }
+    }
+    return ids;
+  }
+}

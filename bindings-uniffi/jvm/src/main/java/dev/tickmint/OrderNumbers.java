@@ -1,0 +1,120 @@
+package dev.tickmint;
+
+import dev.tickmint.internal.Drawn;
+import dev.tickmint.internal.Want;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.LongSupplier;
+import java.util.stream.IntStream;
+
+/** Dated numbers with a check digit, for people to read and type. */
+public final class OrderNumbers extends Generator {
+  static final int KIND = 2;
+  private final OrderFormat format;
+
+  private OrderNumbers(Builder builder) {
+    super(KIND, builder);
+    format = OrderFormat.of(shape());
+  }
+
+  /** Starts on the options. */
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  /** The next number, given a value for each of the format's named fields. */
+  public String nextNumber(Map<String, ? extends Number> fields) {
+    return draw(want(1, fields)).getText();
+  }
+
+  /** The next {@code count} numbers. */
+  public List<String> nextNumbers(int count, Map<String, ? extends Number> fields) {
+    return cut(draw(want(count, fields)), count);
+  }
+
+  /** {@link #nextNumber} with no blocking. */
+  public CompletableFuture<String> nextNumberAsync(Map<String, ? extends Number> fields) {
+    return drawAsync(want(1, fields), Drawn::getText);
+  }
+
+  /** {@link #nextNumbers} with no blocking. */
+  public CompletableFuture<List<String>> nextNumbersAsync(
+      int count, Map<String, ? extends Number> fields) {
+    return drawAsync(want(count, fields), drawn -> cut(drawn, count));
+  }
+
+  /** The format, for parsing. */
+  public OrderFormat format() {
+    return format;
+  }
+
+  private static Want want(int count, Map<String, ? extends Number> fields) {
+    var values = new HashMap<String, Long>();
+    Rust.given("fields", fields)
+        .forEach(
+            (name, value) -> {
+              if (Rust.given(name, value).doubleValue() != value.longValue()) {
+                throw new TickmintException(
+                    "invalid_argument", name + " must be a whole number", false, -1, null);
+              }
+              values.put(Rust.text(name), value.longValue());
+            });
+    return new Want.Numbers(count, values);
+  }
+
+  private static List<String> cut(Drawn drawn, int count) {
+    String text = drawn.getText();
+    int width = text.length() / Math.max(count, 1);
+    return IntStream.range(0, count)
+        .mapToObj(index -> text.substring(index * width, (index + 1) * width))
+        .toList();
+  }
+
+  /** The options of {@link OrderNumbers}. */
+  public static final class Builder extends Options<Builder> {
+    private Builder() {}
+
+    /** What the numbers look like. */
+    public Builder format(OrderFormat format) {
+      return setText("format", format);
+    }
+
+    /**
+     * The zone of the printed date, such as {@code Asia/Shanghai} or {@code +08:00}. The default is
+     * UTC.
+     */
+    public Builder zone(String zone) {
+      return setText("zone", zone);
+    }
+
+    /** The same, as an object. */
+    public Builder zone(ZoneId zone) {
+      return zone(Rust.given("zone", zone).normalized().getId().replaceFirst("^Z$", "UTC"));
+    }
+
+    /**
+     * After a repair of the store, vouches that this format is new since then, and took over from
+     * one of another length.
+     */
+    public Builder newSince(Instant time, int formerLength) {
+      set("former_length", formerLength);
+      return set("new_since_ms", Rust.given("time", time).toEpochMilli());
+    }
+
+    /**
+     * A clock that returns Unix milliseconds, in place of the system's. It is read on every call.
+     */
+    public Builder clock(LongSupplier unixMs) {
+      return setClock(unixMs);
+    }
+
+    /** Checks the options, and connects to nothing. */
+    public OrderNumbers build() {
+      return new OrderNumbers(this);
+    }
+  }
+}

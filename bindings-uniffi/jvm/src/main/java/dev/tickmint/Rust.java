@@ -1,0 +1,60 @@
+package dev.tickmint;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tickmint.internal.Entry;
+import dev.tickmint.internal.RawException;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The crossing to the native library. */
+final class Rust {
+  /** Longer than every limit on parsed text, so that what is cut to it is still refused. */
+  private static final int LONGEST_TEXT = 8192;
+
+  private Rust() {}
+
+  interface Call<T> {
+    T run() throws RawException;
+  }
+
+  static <T> T call(Call<T> call) {
+    try {
+      return call.run();
+    } catch (RawException error) {
+      throw lift(error, null);
+    }
+  }
+
+  static TickmintException lift(RawException error, Host host) {
+    var failed = (RawException.Failed) error;
+    var cause = host == null ? null : host.cause(failed.getTicket());
+    return new TickmintException(
+        failed.getCode(), failed.getText(), failed.getRetryable(), failed.getPosition(), cause);
+  }
+
+  static <T> T given(String name, T value) {
+    if (value == null) {
+      throw new TickmintException("invalid_argument", name + " must not be null", false, -1, null);
+    }
+    return value;
+  }
+
+  /** The generated code would throw on half a surrogate pair. */
+  static String wellFormed(CharSequence text) {
+    return new String(given("the text", text).toString().getBytes(UTF_8), UTF_8);
+  }
+
+  static String text(CharSequence text) {
+    return wellFormed(
+        given("the text", text).subSequence(0, Math.min(text.length(), LONGEST_TEXT)));
+  }
+
+  static Map<String, Long> map(List<Entry> entries) {
+    var map = new LinkedHashMap<String, Long>();
+    entries.forEach(entry -> map.put(entry.getName(), entry.getValue()));
+    return Collections.unmodifiableMap(map);
+  }
+}

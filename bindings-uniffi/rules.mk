@@ -1,0 +1,78 @@
+.PHONY: lint-jvm format-jvm test-jvm bench-jvm swift format-swift test-swift swift-if-present
+
+JAR := dist/tickmint-$(VERSION).jar
+FFI := target/release/libtickmint_ffi.$(if $(filter Darwin,$(shell uname)),dylib,so)
+# The folder in which JNA looks on this platform.
+JNA_PLATFORM := $(shell uname -sm | tr 'A-Z _' 'a-z--' | sed s/arm64/aarch64/)
+MVN := mvn --batch-mode --quiet
+JAVA_FORMAT := $(CACHE)/google-java-format-1.28.0-all-deps.jar
+JAVA_FILES = $(shell find bindings-uniffi/jvm/src examples/jvm tests/jvm/src bench/jvm/src -name '*.java')
+SWIFT := dist/tickmint-swift
+SWIFT_FOLDERS := bindings-uniffi/swift examples/swift tests/swift
+
+$(FFI): $(NATIVE) bindings-uniffi/Cargo.toml $(wildcard bindings-uniffi/src/*)
+	cargo build --release --locked -p tickmint-uniffi
+
+build/uniffi/generated: $(FFI) bindings-uniffi/uniffi.toml
+	rm -rf build/uniffi
+	cargo run --quiet --locked --manifest-path scripts/uniffi-bindgen/Cargo.toml --target-dir $(CACHE)/uniffi-bindgen -- \
+		generate --language kotlin --language swift --no-format --metadata-no-deps --out-dir build/uniffi/sources $(FFI)
+	mkdir -p build/uniffi/resources/$(JNA_PLATFORM) && cp $(FFI) build/uniffi/resources/$(JNA_PLATFORM)
+	touch $@
+
+$(JAR): build/uniffi/generated bindings-uniffi/jvm/pom.xml $(shell find bindings-uniffi/jvm/src -type f)
+	scripts/need.sh mvn maven default-jdk-headless
+	rm -rf build/jvm
+	$(MVN) --file bindings-uniffi/jvm package
+	mkdir -p dist && cp build/jvm/tickmint-$(VERSION).jar dist
+
+build/jar-installed: $(JAR)
+	$(MVN) org.apache.maven.plugins:maven-install-plugin:3.2.0:install-file -Dfile=$(JAR)
+	touch $@
+
+$(JAVA_FORMAT):
+	scripts/need.sh mvn maven default-jdk-headless
+	$(MVN) org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy -DoutputDirectory=$(CACHE) \
+		-Dartifact=com.google.googlejavaformat:google-java-format:1.28.0:jar:all-deps
+
+# The compiler is the linter: each pom has -Xlint and -Werror.
+lint-jvm: $(JAVA_FORMAT) $(JAR)
+	@java -jar $(JAVA_FORMAT) --dry-run --set-exit-if-changed $(JAVA_FILES)
+
+format-jvm: $(JAVA_FORMAT)
+	@java -jar $(JAVA_FORMAT) --replace $(JAVA_FILES)
+
+# The tests are a project outside the checkout, which knows Tickmint only as a dependency.
+test-jvm: build/jar-installed build/python-installed
+	project=$$(mktemp -d) && trap 'rm -rf $$project' EXIT && \
+	cp -r tests/jvm/* conformance $$project && mkdir $$project/src/main && cp -r examples/jvm $$project/src/main/java && \
+	$(PYTHON) scripts/doc_code.py java docs/jvm.md $$project/src/main/java && \
+	PYTHON=$(VENV)/python TICKMINT_STATE_DIR=$$project/state mvn --batch-mode --no-transfer-progress --file $$project test
+
+bench-jvm: build/jar-installed
+	$(MVN) --file bench/jvm compile exec:exec
+
+# A SwiftPM package, with the library for this machine.
+swift: $(SWIFT)/Package.swift
+$(SWIFT)/Package.swift: build/uniffi/generated $(shell find bindings-uniffi/swift -type f)
+	rm -rf $(SWIFT) && mkdir -p dist && cp -r bindings-uniffi/swift $(SWIFT)
+	mkdir -p $(SWIFT)/lib $(SWIFT)/Sources/Tickmint{FFI,Core}
+	cp $(FFI) $(SWIFT)/lib
+	cp build/uniffi/sources/TickmintCore.swift $(SWIFT)/Sources/TickmintCore
+	cp build/uniffi/sources/TickmintFFI.h $(SWIFT)/Sources/TickmintFFI
+	cp build/uniffi/sources/TickmintFFI.modulemap $(SWIFT)/Sources/TickmintFFI/module.modulemap
+
+format-swift:
+	scripts/swift.sh swift format --in-place --recursive $(SWIFT_FOLDERS)
+
+test-swift: swift
+	scripts/swift.sh swift format lint --strict --recursive $(SWIFT_FOLDERS)
+	rm -rf build/swift/{Sources,Tests} && mkdir -p build/swift/Sources/Docs && cp -r tests/swift/* build/swift
+	cp -r examples/swift build/swift/Sources/Replicas
+	$(PYTHON) scripts/doc_code.py swift docs/swift.md build/swift/Sources/Docs
+	scripts/swift.sh swift test --package-path build/swift -Xswiftc -warnings-as-errors
+	for program in Replicas Docs; do scripts/swift.sh swift run --skip-build --package-path build/swift $$program; done
+
+swift-if-present:
+	@if command -v swift >/dev/null; then $(MAKE) test-swift; \
+	else echo "The Swift tests did not run: swift is not on the path. make test-swift sets it up."; fi

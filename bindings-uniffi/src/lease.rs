@@ -1,0 +1,67 @@
+//! Runs that `SharedRun.java` hands out by itself, since a call through JNA costs ten IDs.
+//!
+//! Results are bare integers, as a record would cost three calls more.
+
+use std::{
+    sync::{Mutex, PoisonError},
+    time::{Duration, Instant},
+};
+
+use tickmint::driver::Call;
+use tickmint_core::Run;
+
+use crate::{Result, engine::Engine};
+
+/// A spell of draws goes on while they come at least this often, and no run is left unfinished.
+const PACE: Duration = Duration::from_micros(100);
+/// What is left of a run is lost, so one may be only this many times what the spell has used.
+const GROWTH: u64 = 32;
+/// Until a spell has used this many values, runs are of one.
+const BURST: u64 = 8;
+
+#[derive(Default)]
+pub struct Leases(Mutex<Option<Spell>>);
+
+struct Spell {
+    /// The latest run, and when it was leased.
+    run: Run,
+    at: Instant,
+    /// The values used before it.
+    used: u64,
+}
+
+#[uniffi::export]
+impl Engine {
+    /// Ends the latest run, of which `used` values followed the first, and gives another.
+    ///
+    /// Returns its one value, or the complement of its first if `lease_shape` has more to tell, or
+    /// `i64::MIN` if the call would have to wait. It neither blocks nor calls the host.
+    fn lease(&self, used: i64) -> Result<i64> {
+        let (mut spell, at) =
+            (self.leases.0.lock().unwrap_or_else(PoisonError::into_inner), Instant::now());
+        let goes_on = |spell: &Spell| {
+            used as u64 + 1 == spell.run.count && at - spell.at <= PACE * spell.run.count as u32
+        };
+        let so_far = spell.take().filter(goes_on).map_or(0, |spell| spell.used + spell.run.count);
+        let mut call = Call::run(if so_far < BURST { 0 } else { so_far.saturating_mul(GROWTH) });
+        if !self.driver.step_quietly(&mut call, used as u64)? {
+            return Ok(i64::MIN);
+        }
+        let run = call.runs().last().unwrap_or_default();
+        *spell = Some(Spell { run, at, used: so_far });
+        Ok(if run.count == 1 { call.value() } else { !call.value() })
+    }
+
+    /// The count of that run times 64, plus the power of two that is its step.
+    fn lease_shape(&self) -> i64 {
+        let spell = self.leases.0.lock().unwrap_or_else(PoisonError::into_inner);
+        spell.as_ref().map_or(0, |Spell { run, .. }| {
+            run.count as i64 * 64 + i64::from(run.step.trailing_zeros())
+        })
+    }
+
+    /// Ends the latest run alone.
+    fn end_lease(&self, used: i64) {
+        self.driver.count_followers(used as u64);
+    }
+}

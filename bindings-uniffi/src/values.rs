@@ -1,0 +1,214 @@
+//! Layouts, order formats, check digits, text forms, stamps, and tools for testing stores.
+
+use std::time::Duration;
+
+use tickmint::{CheckDigit, Layout, MemoryStore, OrderFormat, Reservation, Stamp, Store, TextForm};
+use tickmint_core::{check_id, err};
+
+use crate::{Entry, Result, entries};
+
+#[derive(uniffi::Object)]
+pub struct RawLayout(Layout);
+
+#[derive(uniffi::Record)]
+pub struct LayoutFacts {
+    text: String,
+    epoch_ms: i64,
+    tick_ms: i64,
+    end_ms: i64,
+    workers: i64,
+    ids_per_tick: i64,
+}
+
+#[derive(uniffi::Record)]
+pub struct RawParts {
+    unix_ms: i64,
+    worker: i64,
+    sequence: i64,
+    fields: Vec<Entry>,
+}
+
+#[uniffi::export]
+impl RawLayout {
+    #[uniffi::constructor]
+    fn new(text: String) -> Result<Self> {
+        Ok(Self(text.parse()?))
+    }
+
+    fn facts(&self) -> LayoutFacts {
+        let layout = &self.0;
+        LayoutFacts {
+            text: layout.to_string(),
+            epoch_ms: layout.epoch_ms(),
+            tick_ms: layout.tick_ms(),
+            end_ms: layout.end_ms(),
+            workers: layout.workers() as i64,
+            ids_per_tick: layout.ids_per_tick() as i64,
+        }
+    }
+
+    fn decode(&self, id: i64) -> Result<RawParts> {
+        let parts = self.0.decode(id)?;
+        Ok(RawParts {
+            unix_ms: parts.unix_ms,
+            worker: parts.worker as i64,
+            sequence: parts.sequence as i64,
+            fields: entries(parts.fields()),
+        })
+    }
+
+    /// Neither bound is past the largest signed integer.
+    fn id_range(&self, start_ms: i64, end_ms: i64) -> Result<Vec<i64>> {
+        let ids = self.0.id_range(start_ms, end_ms)?;
+        Ok([ids.start, ids.end].map(|id| id.try_into().unwrap_or(i64::MAX)).into())
+    }
+
+    /// Both columns are little-endian bytes, which Kotlin does not box one by one.
+    fn unix_ms_array(&self, ids: Vec<u8>) -> Result<Vec<u8>> {
+        let ids: Vec<_> = ids.as_chunks().0.iter().map(|&id| i64::from_le_bytes(id)).collect();
+        Ok(self.0.unix_ms_array(&ids)?.into_iter().flat_map(i64::to_le_bytes).collect())
+    }
+}
+
+#[uniffi::export]
+fn preset_list() -> Vec<String> {
+    Layout::preset_names().map(Into::into).collect()
+}
+
+#[derive(uniffi::Object)]
+pub struct RawFormat(OrderFormat);
+
+#[derive(uniffi::Record)]
+pub struct RawOrder {
+    text: String,
+    serial: i64,
+    fields: Vec<Entry>,
+    /// Like `2023-10-15T14:00`.
+    period: Option<String>,
+}
+
+#[uniffi::export]
+impl RawFormat {
+    #[uniffi::constructor]
+    fn new(text: Option<String>) -> Result<Self> {
+        Ok(Self(text.map(|text| text.parse()).transpose()?.unwrap_or_default()))
+    }
+
+    fn text(&self) -> String {
+        self.0.template().into()
+    }
+
+    fn parse(&self, text: String) -> Result<RawOrder> {
+        let order = self.0.parse(&text)?;
+        let (fields, period) =
+            (entries(order.fields()), order.period.map(|period| period.to_string()));
+        Ok(RawOrder { text: order.text, serial: order.serial as i64, fields, period })
+    }
+
+    fn accepts(&self, text: String) -> bool {
+        self.0.is_valid(&text)
+    }
+}
+
+/// `way` is 0 to 2: Luhn, shifted Luhn or Damm.
+#[uniffi::export]
+fn digit_for(way: i32, body: String) -> Result<String> {
+    Ok(CheckDigit::ALL[way as usize].check_digit(&body)?.into())
+}
+
+#[uniffi::export]
+fn digit_matches(way: i32, text: String) -> bool {
+    CheckDigit::ALL[way as usize].is_valid(text.as_bytes())
+}
+
+/// `form` is 0 to 3: decimal, base 36, base 62 or base 32. With `unsigned_bits`, all 64 bits count.
+#[uniffi::export]
+fn write_id(form: i32, id: i64, unsigned_bits: bool, fixed_width: bool) -> Result<String> {
+    let id = if unsigned_bits { id as u64 } else { check_id(id.into())? };
+    Ok(String::from(&*TextForm::ALL[form as usize].encode(id, fixed_width)))
+}
+
+#[uniffi::export]
+fn read_id(form: i32, text: String, unsigned_bits: bool) -> Result<i64> {
+    match TextForm::ALL[form as usize].decode(&text)? as i64 {
+        id if id >= 0 || unsigned_bits => Ok(id),
+        id => Err(err!(
+            InvalidArgument,
+            "{} does not fit a signed integer; use decodeUnsigned",
+            id as u64
+        )
+        .into()),
+    }
+}
+
+#[derive(uniffi::Record)]
+pub struct RawStamp {
+    value: i64,
+    unix_ms: i64,
+    counter: i32,
+    node: Option<String>,
+    text: String,
+}
+
+#[uniffi::export]
+fn read_stamp(text: String) -> Result<RawStamp> {
+    let stamp = Stamp::parse(&text)?;
+    let value = stamp
+        .value
+        .try_into()
+        .map_err(|_| err!(InvalidArgument, "{} is later than any stamp", stamp.value))?;
+    Ok(RawStamp {
+        value,
+        unix_ms: stamp.unix_ms(),
+        counter: stamp.counter().into(),
+        node: stamp.node.map(Into::into),
+        text: stamp.to_string(),
+    })
+}
+
+#[derive(Default, uniffi::Object)]
+pub struct Marks(MemoryStore);
+
+#[uniffi::export]
+impl Marks {
+    #[uniffi::constructor]
+    fn new() -> Self {
+        Self::default()
+    }
+
+    fn reserve(&self, key: String, floor: i64, count: i64, limit: i64) -> Result<i64> {
+        let [floor, count, limit] = [floor, count, limit].map(|number| check_id(number.into()));
+        let reservation = Reservation { key, floor: floor?, count: count?, limit: limit? };
+        Ok(self
+            .0
+            .reserve(&reservation, Duration::ZERO)
+            .map_err(|failure| failure.error().clone())? as i64)
+    }
+}
+
+/// One step of the store contract.
+#[derive(uniffi::Record)]
+pub struct Probe {
+    key: String,
+    floor: i64,
+    count: i64,
+    limit: i64,
+    old_mark: i64,
+    rule: String,
+}
+
+#[uniffi::export]
+fn contract_probes(run: String) -> Vec<Probe> {
+    let probe = |check: tickmint_core::Check| {
+        let Reservation { key, floor, count, limit } = check.reservation;
+        Probe {
+            key,
+            floor: floor as i64,
+            count: count as i64,
+            limit: limit as i64,
+            old_mark: check.old_mark as i64,
+            rule: check.rule.into(),
+        }
+    };
+    tickmint_core::contract(&run).map(probe).collect()
+}

@@ -1,0 +1,99 @@
+internal import TickmintCore
+
+/// Whether a generator can issue.
+public struct Health: Sendable {
+  /// `ok`, `degraded` or `down`.
+  public let status: String
+  /// Why the status is not `ok`.
+  public let reasons: [String]
+  /// `store`, `worker`, `exclusive` or `local`.
+  public let mode: String
+  /// The worker numbers held.
+  public let workers: [Int64]
+  /// How long the stock would last with the store down, if that is known.
+  public let runwayMs: Int64?
+}
+
+/// What all generators have.
+///
+/// A call blocks only if it needs the store or the clock, and for `timeoutMs` at most. The `Async`
+/// twins never block, and can be cancelled.
+public class Generator: CustomStringConvertible, @unchecked Sendable {
+  // Unchecked only because it has subclasses: all state is behind the native library's locks.
+  private let engine: Engine
+  private let host: Host
+
+  init(
+    kind: Int32, store: Store?, worker: Worker? = nil, clock: UnixClock? = nil,
+    texts: [String: String?], numbers: [String: Int64?], exclusive: Bool = false
+  ) throws {
+    Log.installed
+    let host = Host(store: store, worker: worker, clock: clock)
+    var settings = host.settings
+    for (name, text) in texts { settings[name] = text.map(Setting.text) }
+    for (name, number) in numbers { settings[name] = number.map(Setting.whole) }
+    settings["exclusive"] = exclusive ? .flag(value: true) : nil
+    self.host = host
+    engine = try rust { try Engine(kind: kind, settings: settings, callbacks: host) }
+  }
+
+  func one() throws -> Int64 {
+    try rust(host) { try engine.one() }
+  }
+
+  func draw(_ want: Want) throws -> Drawn {
+    try rust(host) { try engine.draw(want: want) }
+  }
+
+  func drawAsync(_ want: Want) async throws -> Drawn {
+    let pending = try rust { try engine.begin(want: want) }
+    while case let waitMs = try rust(host, pending.step), waitMs > 0 {
+      try await Task.sleep(for: .milliseconds(waitMs))
+    }
+    return pending.result()
+  }
+
+  /// Connects and stocks up, so that faults show now and the first call is quick.
+  public func warm() throws {
+    _ = try draw(.warm)
+  }
+
+  public func warmAsync() async throws {
+    _ = try await drawAsync(.warm)
+  }
+
+  /// Forgets every grant. Call it after a snapshot of the process is restored.
+  public func dropReserved() {
+    engine.dropReserved()
+  }
+
+  /// Makes all calls fail with `closed`. Uniqueness never depends on this.
+  public func close() {
+    engine.shut()
+  }
+
+  /// Whether calls would succeed, and what threatens that. Waits for nothing.
+  public func health() -> Health {
+    let raw = engine.health()
+    return Health(
+      status: raw.status, reasons: raw.reasons, mode: raw.mode, workers: raw.workers,
+      runwayMs: raw.runwayMs)
+  }
+
+  /// Counters since the generator was made.
+  public func stats() -> [String: Int64] {
+    dictionary(engine.stats())
+  }
+
+  /// The figures of `metricsText` as plain numbers.
+  public func metrics() -> [String: Double] {
+    engine.metrics()
+  }
+
+  /// The figures of generators, in Prometheus's text format.
+  public static func metricsText(_ generators: [Generator]) -> String {
+    prometheusText(engines: generators.map(\.engine))
+  }
+
+  public var description: String { engine.describe()[0] }
+}

@@ -1,0 +1,102 @@
+import Foundation
+internal import TickmintCore
+
+/// Dated numbers with a check digit, for people to read and type.
+public final class OrderNumbers: Generator, @unchecked Sendable {
+  /// The format, for parsing.
+  public let format: OrderFormat
+
+  /// Checks the options, and connects to nothing. `zone` is like `Asia/Shanghai` or `+08:00`.
+  public init(
+    store: Store? = nil, name: String? = nil, format: OrderFormat? = nil, zone: String? = nil,
+    newSinceMs: Int64? = nil, formerLength: Int64? = nil, timeoutMs: Int64? = nil,
+    clock: UnixClock? = nil
+  ) throws {
+    self.format = try format ?? OrderFormat()
+    try super.init(
+      kind: 2, store: store, clock: clock,
+      texts: ["name": name, "format": self.format.description, "zone": zone],
+      numbers: ["new_since_ms": newSinceMs, "former_length": formerLength, "timeout_ms": timeoutMs])
+  }
+
+  /// The next number, given a value for each of the format's named fields.
+  public func nextNumber(_ fields: [String: Int64] = [:]) throws -> String {
+    try draw(.numbers(count: 1, fields: fields)).text
+  }
+
+  public func nextNumbers(_ count: Int, _ fields: [String: Int64] = [:]) throws -> [String] {
+    cut(try draw(.numbers(count: Int64(count), fields: fields)), count)
+  }
+
+  public func nextNumberAsync(_ fields: [String: Int64] = [:]) async throws -> String {
+    try await drawAsync(.numbers(count: 1, fields: fields)).text
+  }
+
+  public func nextNumbersAsync(_ count: Int, _ fields: [String: Int64] = [:]) async throws
+    -> [String]
+  {
+    cut(try await drawAsync(.numbers(count: Int64(count), fields: fields)), count)
+  }
+
+  private func cut(_ drawn: Drawn, _ count: Int) -> [String] {
+    let bytes = Array(drawn.text.utf8)
+    let width = bytes.count / max(count, 1)
+    return (0..<count).map { String(decoding: bytes[$0 * width..<($0 + 1) * width], as: UTF8.self) }
+  }
+}
+
+/// What an order number holds.
+public struct OrderNumber: Sendable, Hashable {
+  /// The number as it was issued.
+  public let text: String
+  public let serial: Int64
+  public let fields: [String: Int64]
+  /// The start of the printed period in the issuer's zone, such as `2023-10-15T14:00`.
+  public let period: String?
+}
+
+/// What order numbers look like, from a template such as `SO{YYYYMMDD}{shop:3}{serial:8}{damm}`.
+public struct OrderFormat: Sendable, CustomStringConvertible {
+  private let raw: RawFormat
+
+  /// The default is `{YYMMDDHH}{business:2}{region:2}{serial:6}{luhn}`.
+  public init(_ template: String? = nil) throws {
+    raw = try rust { try RawFormat(text: template) }
+  }
+
+  /// Reads a number as people type and paste it, or throws the cause and position.
+  public func parse(_ text: String) throws -> OrderNumber {
+    let order = try rust { try raw.parse(text: text) }
+    return OrderNumber(
+      text: order.text, serial: order.serial, fields: dictionary(order.fields), period: order.period
+    )
+  }
+
+  /// Whether `parse` would succeed.
+  public func isValid(_ text: String) -> Bool {
+    raw.accepts(text: text)
+  }
+
+  /// The template.
+  public var description: String { raw.text() }
+}
+
+/// A check digit over strict ASCII.
+public enum CheckDigit: Int32, Sendable, CaseIterable {
+  /// ISO/IEC 7812, as on payment cards.
+  case luhn
+  /// Luhn with the doubling one place late, for numbers that were issued with that mistake.
+  case luhnShifted
+  /// Damm's, which catches every swap of neighbours.
+  case damm
+
+  /// The digit to append to `body`.
+  public func checkDigit(_ body: String) throws -> Character {
+    Character(try rust { try digitFor(way: rawValue, body: body) })
+  }
+
+  /// Whether `text` is two or more digits, of which the last checks the others.
+  public func isValid(_ text: String) -> Bool {
+    digitMatches(way: rawValue, text: text)
+  }
+}

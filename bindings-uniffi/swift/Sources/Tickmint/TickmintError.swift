@@ -1,0 +1,46 @@
+import Foundation
+internal import TickmintCore
+
+/// Any failure of Tickmint's.
+public struct TickmintError: Error, LocalizedError, CustomStringConvertible {
+  /// The kind of failure, which is the same in every language, such as `clock_moved_back`.
+  public let code: String
+  /// What happened, and what to do.
+  public let message: String
+  /// Whether the same call may succeed later with nothing changed.
+  public let retryable: Bool
+  /// The faulty character of parsed text, counted in Unicode scalars from 0.
+  public let position: Int?
+  /// What a callback threw.
+  public let cause: (any Error)?
+
+  public var description: String { "\(code): \(message)" }
+  public var errorDescription: String? { message }
+}
+
+/// Calls into the native library.
+func rust<T>(_ host: Host? = nil, _ call: () throws -> T) throws -> T {
+  do {
+    return try call()
+  } catch RawError.Failed(let code, let text, let retryable, let position, let ticket) {
+    throw TickmintError(
+      code: code, message: text, retryable: retryable,
+      position: position < 0 ? nil : Int(position), cause: host?.cause(ticket))
+  }
+}
+
+func dictionary(_ entries: [Entry]) -> [String: Int64] {
+  Dictionary(uniqueKeysWithValues: entries.map { ($0.name, $0.value) })
+}
+
+extension Date {
+  init(unixMs: Int64) {
+    self.init(timeIntervalSince1970: Double(unixMs) / 1000)
+  }
+
+  /// Rounded up, as a bound of a half-open range, once the noise of a `Double` is taken off.
+  var unixMs: Int64 {
+    let ms = ((timeIntervalSince1970 * 1e6).rounded() / 1000).rounded(.up)
+    return Int64(exactly: ms) ?? (ms > 0 ? .max : .min)
+  }
+}

@@ -1,0 +1,51 @@
+//! The JSON that the commands and the service share. IDs and stamps are strings, since JSON readers
+//! round large numbers.
+
+use serde_json::{Map, Value, json};
+use tickmint::{Error, Health, OrderNumber, Parts, Stamp};
+use tickmint_core::Iso;
+
+fn fields<'a>(fields: impl Iterator<Item = (&'a str, u64)>) -> Map<String, Value> {
+    fields.map(|(name, value)| (name.into(), value.into())).collect()
+}
+
+pub fn error(error: &Error) -> Value {
+    json!({ "code": error.code().as_str(), "message": error.message(), "retryable": error.retryable(), "position": error.position() })
+}
+
+pub fn parts(parts: Parts<'_>) -> Value {
+    json!({
+        "id": parts.id.to_string(),
+        "time": Iso(parts.unix_ms).to_string(),
+        "unix_ms": parts.unix_ms,
+        "worker": parts.worker,
+        "sequence": parts.sequence,
+        "fields": fields(parts.fields()),
+    })
+}
+
+pub fn order(order: &OrderNumber<'_>) -> Value {
+    let period = order.period.map(|period| period.to_string());
+    json!({ "text": order.text, "period": period, "serial": order.serial, "fields": fields(order.fields()) })
+}
+
+pub fn stamp(stamp: Stamp<'_>) -> Value {
+    json!({
+        "stamp": stamp.value.to_string(),
+        "text": stamp.to_string(),
+        "time": Iso(stamp.unix_ms()).to_string(),
+        "unix_ms": stamp.unix_ms(),
+        "counter": stamp.counter(),
+        "node": stamp.node,
+    })
+}
+
+pub fn health(health: &Health) -> Value {
+    json!({
+        "status": health.status.as_str(),
+        "reasons": health.reasons,
+        "mode": health.mode.as_str(),
+        "workers": health.workers,
+        "runway_ms": health.runway_ms,
+    })
+}

@@ -1,0 +1,90 @@
+//! The options of generators, as flags.
+
+use std::sync::Arc;
+
+use clap::{Args, ValueEnum};
+use tickmint::{
+    Result,
+    driver::{Driver, Host, Kind, Notice, Options, Value},
+};
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum KindName {
+    Snowflake,
+    #[value(alias = "segment")]
+    Segments,
+    #[value(alias = "order")]
+    Orders,
+    Hlc,
+}
+
+impl From<KindName> for Kind {
+    fn from(name: KindName) -> Self {
+        [Self::Snowflake, Self::Segments, Self::OrderNumbers, Self::Hlc][name as usize]
+    }
+}
+
+#[derive(Args)]
+pub struct Flags {
+    /// The path of a SQLite file, or a server's URL [env: TICKMINT_STORE]
+    #[arg(long)]
+    pub store: Option<String>,
+    /// A worker number, or START..END to claim from the store [env: TICKMINT_WORKER]
+    #[arg(long)]
+    pub worker: Option<String>,
+    /// A Snowflake layout: a preset's name, or fields such as "time:41 worker:10 sequence:12"
+    #[arg(long, env = "TICKMINT_LAYOUT")]
+    layout: Option<String>,
+    /// The template of order numbers
+    #[arg(long, env = "TICKMINT_FORMAT")]
+    format: Option<String>,
+    /// The zone of their dates, such as Asia/Shanghai [default: UTC]
+    #[arg(long, env = "TICKMINT_ZONE")]
+    zone: Option<String>,
+}
+
+/// Splits `NAME=VALUE`.
+pub fn pair(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write NAME=VALUE")?;
+    Ok((name.trim().into(), value.trim().into()))
+}
+
+/// The value of an option that is given as text.
+pub fn value(name: &str, text: &str) -> Value {
+    let whole = |text: &str| text.trim().parse::<i128>().ok();
+    let range = text.split_once("..").and_then(|(start, end)| whole(start).zip(whole(end)));
+    match (whole(text), text.parse(), range) {
+        _ if ["name", "node", "store", "fallback"].contains(&name) => Value::Text(text.into()),
+        (Some(number), ..) => Value::Int(number),
+        (_, Ok(switch), _) => Value::Bool(switch),
+        (.., Some((start, end))) => Value::Range(start, end),
+        _ => Value::Text(text.into()),
+    }
+}
+
+impl Flags {
+    /// Those that concern a kind of generator, by name.
+    pub fn of(&self, kind: Kind) -> impl Iterator<Item = (&'static str, Value)> {
+        let own = match kind {
+            Kind::Snowflake => vec![("worker", &self.worker), ("layout", &self.layout)],
+            Kind::OrderNumbers => vec![("format", &self.format), ("zone", &self.zone)],
+            Kind::Segments | Kind::Hlc => vec![],
+        };
+        let given = own.into_iter().chain([("store", &self.store)]);
+        given.filter_map(|(name, text)| Some((name, value(name, text.as_ref()?))))
+    }
+}
+
+/// Later options replace earlier ones. With `logs`, rare events go to the standard error.
+pub fn driver<'a>(
+    kind: Kind,
+    given: impl IntoIterator<Item = (&'a str, Value)>,
+    logs: bool,
+) -> Result<Driver> {
+    let mut options = Options::default();
+    given.into_iter().for_each(|(name, value)| options.set(name, value));
+    let log = |notice: &Notice| {
+        crate::output::log(if notice.is_warning { "warning" } else { "info" }, &notice.message)
+    };
+    Driver::new(kind, options, Host { log: logs.then(|| Arc::new(log) as _), ..Host::default() })
+}

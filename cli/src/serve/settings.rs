@@ -1,0 +1,209 @@
+//! The service's settings. A flag comes before the environment, and that before the file.
+
+use std::{
+    env, fs,
+    net::{SocketAddr, ToSocketAddrs},
+    path::PathBuf,
+};
+
+use clap::{Args, ValueEnum};
+use tickmint::{
+    Result,
+    driver::{Driver, Kind, Value},
+};
+use tickmint_core::err;
+use toml::Table;
+
+use crate::options::{self, Flags, KindName};
+
+const MIN_TOKEN: usize = 16;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// A TOML file of these settings, and of a table such as [snowflake.orders] for each generator
+    #[arg(long, env = "TICKMINT_CONFIG")]
+    config: Option<PathBuf>,
+    /// Any address but loopback needs a token, or --allow-anonymous [default: 127.0.0.1:8080]
+    #[arg(long, env = "TICKMINT_LISTEN", value_name = "HOST:PORT")]
+    listen: Option<String>,
+    /// The bearer token that callers must give. The environment keeps it out of the process list
+    #[arg(long, env = "TICKMINT_TOKEN", hide_env_values = true)]
+    token: Option<String>,
+    /// Serve anyone who can reach the address
+    #[arg(long, env = "TICKMINT_ALLOW_ANONYMOUS")]
+    allow_anonymous: bool,
+    /// A time server whose word on the clock goes into /health
+    #[arg(long, env = "TICKMINT_NTP", value_name = "HOST[:PORT]")]
+    ntp: Option<String>,
+    /// More connections wait until one ends [default: 1000]
+    #[arg(long, env = "TICKMINT_MAX_CONNECTIONS", value_parser = clap::value_parser!(u32).range(1..))]
+    max_connections: Option<u32>,
+    /// The names of the Snowflake generators. With no name of any kind, each kind has "default"
+    #[arg(long, env = "TICKMINT_SNOWFLAKE", value_name = "NAMES", value_delimiter = ',')]
+    snowflake: Vec<String>,
+    /// The names of the segment generators
+    #[arg(long, env = "TICKMINT_SEGMENTS", value_name = "NAMES", value_delimiter = ',')]
+    segments: Vec<String>,
+    /// The names of the order number generators
+    #[arg(long, env = "TICKMINT_ORDERS", value_name = "NAMES", value_delimiter = ',')]
+    orders: Vec<String>,
+    /// The names of the hybrid logical clocks
+    #[arg(long, env = "TICKMINT_HLC", value_name = "NAMES", value_delimiter = ',')]
+    hlc: Vec<String>,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+pub struct Settings {
+    pub listen: SocketAddr,
+    pub token: Option<String>,
+    pub ntp: Option<String>,
+    pub max_connections: u32,
+    pub generators: Vec<Generator>,
+}
+
+pub struct Generator {
+    /// Its own name, and others that lead to it.
+    pub names: Vec<String>,
+    pub driver: Driver,
+}
+
+fn read(path: &PathBuf) -> Result<Table> {
+    let text = fs::read_to_string(path).map_err(|error| {
+        err!(InvalidConfig, "{} cannot be read as UTF-8: {error}", path.display())
+    })?;
+    // The parser's own message quotes the line, which may hold a password.
+    text.parse().map_err(|error: toml::de::Error| {
+        let line = text.as_bytes()[..error.span().map_or(0, |span| span.start)]
+            .iter()
+            .filter(|&&byte| byte == b'\n')
+            .count()
+            + 1;
+        err!(InvalidConfig, "{}, line {line}: {}", path.display(), error.message())
+    })
+}
+
+/// Takes a setting out of a table.
+macro_rules! take {
+    ($table:expr, $name:expr, $what:literal) => {
+        $table
+            .remove($name)
+            .map(|value| {
+                value.try_into().map_err(|_| err!(InvalidConfig, "{} must be {}", $name, $what))
+            })
+            .transpose()?
+    };
+}
+
+fn option(name: String, value: toml::Value) -> Vec<(String, Value)> {
+    let value = match value {
+        toml::Value::Table(inner) => {
+            return inner
+                .into_iter()
+                .flat_map(|(field, value)| option(format!("{name}.{field}"), value))
+                .collect();
+        }
+        toml::Value::String(text) => options::value(&name, &text),
+        toml::Value::Integer(number) => Value::Int(number.into()),
+        toml::Value::Boolean(switch) => Value::Bool(switch),
+        _ => Value::Other,
+    };
+    vec![(name, value)]
+}
+
+fn generators(arguments: &mut Arguments, file: &mut Table) -> Result<Vec<Generator>> {
+    let flags = &mut arguments.flags;
+    let var = |name| env::var(name).ok().filter(|text| !text.trim().is_empty());
+    // As in the library, a flag for either keeps both from being read elsewhere.
+    if flags.store.is_none() && flags.worker.is_none() {
+        (flags.store, flags.worker) = (var("TICKMINT_STORE"), var("TICKMINT_WORKER"));
+    }
+    flags.store = flags.store.take().or(take!(file, "store", "text"));
+    let mut tables = Vec::new();
+    let named = [&arguments.snowflake, &arguments.segments, &arguments.orders, &arguments.hlc];
+    for (&kind, names) in KindName::value_variants().iter().zip(named) {
+        let kind = Kind::from(kind);
+        let given: Option<std::collections::BTreeMap<String, Table>> =
+            take!(file, kind.as_str(), "tables, one for each name");
+        let mut given = given.unwrap_or_default();
+        names.iter().for_each(|name| _ = given.entry(name.trim().into()).or_default());
+        tables.extend(given.into_iter().map(|(name, table)| (kind, name, table)));
+    }
+    if tables.is_empty() {
+        let kinds = [Kind::Snowflake, Kind::Hlc, Kind::Segments, Kind::OrderNumbers];
+        tables.extend(
+            kinds[..if flags.store.is_some() { 4 } else { 2 }]
+                .iter()
+                .map(|&kind| (kind, "default".into(), Table::new())),
+        );
+    }
+    let make = |(kind, name, mut table): (Kind, String, Table)| {
+        let aliases: Option<Vec<String>> = take!(table, "aliases", "a list of names");
+        let own: Vec<_> = table.into_iter().flat_map(|(name, value)| option(name, value)).collect();
+        // A clock needs no store, unless its own table gives one.
+        let shared =
+            flags.of(kind).filter(|_| kind != Kind::Hlc).map(|(name, value)| (name as &str, value));
+        let given = shared
+            .chain([("name", Value::Text(name.clone()))])
+            .chain(own.iter().map(|(name, value)| (name.as_str(), value.clone())));
+        let driver = options::driver(kind, given, true).map_err(|error| {
+            tickmint::Error::new(error.code(), format!("{}.{name}: {error}", kind.as_str()))
+        })?;
+        if driver
+            .config()
+            .format()
+            .is_some_and(|format| format.field_names().any(|field| field == "count"))
+        {
+            return Err(err!(
+                InvalidConfig,
+                "the service cannot take a field named count; rename it"
+            ));
+        }
+        Ok(Generator {
+            names: [name].into_iter().chain(aliases.into_iter().flatten()).collect(),
+            driver,
+        })
+    };
+    tables.into_iter().map(make).collect()
+}
+
+impl Settings {
+    pub fn new(mut arguments: Arguments) -> Result<Self> {
+        let mut file = arguments.config.as_ref().map(read).transpose()?.unwrap_or_default();
+        let generators = generators(&mut arguments, &mut file)?;
+        let listen: String =
+            arguments.listen.or(take!(file, "listen", "text")).unwrap_or("127.0.0.1:8080".into());
+        let listen =
+            listen.trim().to_socket_addrs().ok().and_then(|mut addresses| addresses.next());
+        let listen = listen.ok_or_else(|| {
+            err!(InvalidConfig, "listen must be HOST:PORT, such as 127.0.0.1:8080")
+        })?;
+        let token = arguments
+            .token
+            .or(take!(file, "token", "text"))
+            .map(|token: String| token.trim().to_owned());
+        let anonymous = arguments.allow_anonymous
+            | (take!(file, "allow_anonymous", "true or false") == Some(true));
+        let ntp = arguments.ntp.or(take!(file, "ntp", "text")).filter(|server| !server.is_empty());
+        let max_connections = arguments
+            .max_connections
+            .or(take!(file, "max_connections", "a whole number"))
+            .unwrap_or(1000)
+            .max(1);
+        if let Some(name) = file.keys().next() {
+            Err(err!(
+                InvalidConfig,
+                "there is no setting '{name:.64}'; a generator's options go in its table, such as [snowflake.default]"
+            ))
+        } else if token.as_ref().is_some_and(|token| token.len() < MIN_TOKEN) {
+            Err(err!(InvalidConfig, "the token must have {MIN_TOKEN} characters or more"))
+        } else if token.is_none() && !anonymous && !listen.ip().is_loopback() {
+            Err(err!(
+                InvalidConfig,
+                "{listen} can be reached from other machines; set TICKMINT_TOKEN, or give --allow-anonymous"
+            ))
+        } else {
+            Ok(Self { listen, token, ntp, max_connections, generators })
+        }
+    }
+}
