@@ -10,5 +10,6 @@ $(GENERATED)/%_bg.wasm: $(CORE) bindings-wasm/Cargo.toml $(wildcard bindings-was
 	cargo run --quiet --locked --manifest-path scripts/wasm-bindgen/Cargo.toml \
 		--target-dir $(CACHE)/wasm-bindgen -- \
 		target/for-wasm/wasm32-unknown-unknown/wasm/tickmint_wasm.wasm $(GENERATED) $*
-	$(NPM_BIN)/wasm-opt -Os --converge --strip-producers --enable-bulk-memory --enable-nontrapping-float-to-int \
+	$(NPM_BIN)/wasm-opt -Os --converge --one-caller-inline-max-function-size=20 --strip-producers \
+		--enable-bulk-memory --enable-nontrapping-float-to-int \
 		--enable-sign-ext --enable-reference-types --enable-multivalue $@ -o $@

@@ -44,9 +44,7 @@ def service(folder: Path) -> None:
             server.terminate()
             server.wait()
     ours, peer = map(statistics.median, zip(*rounds, strict=True))
-    print(
-        f"| HTTP | one ID a request | {ours:.0f} | nginx, fixed reply | {peer:.0f} | {peer / ours:.2f} |"
-    )
+    print(f"| HTTP | one ID | {ours:.0f} | nginx, fixed reply | {peer:.0f} | {peer / ours:.2f} |")
 
 
 def check(folder: Path) -> None:

@@ -7,15 +7,17 @@ use std::{
     time::{Duration, Instant},
 };
 
-use tickmint::driver::Call;
+use tickmint::driver::{Call, Kind};
 use tickmint_core::Run;
 
 use crate::{Result, engine::Engine};
 
 /// A spell of draws goes on while they come at least this often, and no run is left unfinished.
 const PACE: Duration = Duration::from_micros(100);
-/// What is left of a run is lost, so one may be only this many times what the spell has used.
+/// What is left of a run is lost. So one may be this many times what the spell has used, or for
+/// segments, whose IDs are scarce, this small a part of it.
 const GROWTH: u64 = 32;
+const SEGMENT_PART: u64 = 4;
 /// Until a spell has used this many values, runs are of one.
 const BURST: u64 = 8;
 
@@ -28,6 +30,8 @@ struct Spell {
     at: Instant,
     /// The values used before it.
     used: u64,
+    /// How many of its followers the core has counted.
+    counted: u64,
 }
 
 #[uniffi::export]
@@ -42,13 +46,19 @@ impl Engine {
         let goes_on = |spell: &Spell| {
             used as u64 + 1 == spell.run.count && at - spell.at <= PACE * spell.run.count as u32
         };
+        let uncounted =
+            spell.as_ref().map_or(0, |spell| (used as u64).saturating_sub(spell.counted));
         let so_far = spell.take().filter(goes_on).map_or(0, |spell| spell.used + spell.run.count);
-        let mut call = Call::run(if so_far < BURST { 0 } else { so_far.saturating_mul(GROWTH) });
-        if !self.driver.step_quietly(&mut call, used as u64)? {
+        let mut call = Call::run(match self.driver.config().kind() {
+            _ if so_far < BURST => 0,
+            Kind::Segments => so_far / SEGMENT_PART,
+            _ => so_far.saturating_mul(GROWTH),
+        });
+        if !self.driver.step_quietly(&mut call, uncounted)? {
             return Ok(i64::MIN);
         }
         let run = call.runs().last().unwrap_or_default();
-        *spell = Some(Spell { run, at, used: so_far });
+        *spell = Some(Spell { run, at, used: so_far, counted: 0 });
         Ok(if run.count == 1 { call.value() } else { !call.value() })
     }
 
@@ -60,8 +70,11 @@ impl Engine {
         })
     }
 
-    /// Ends the latest run alone.
-    fn end_lease(&self, used: i64) {
-        self.driver.count_followers(used as u64);
+    /// Counts the followers that have been `used` of the latest run so far.
+    fn count_lease(&self, used: i64) {
+        if let Some(spell) = &mut *self.leases.0.lock().unwrap_or_else(PoisonError::into_inner) {
+            self.driver.count_followers((used as u64).saturating_sub(spell.counted));
+            spell.counted = spell.counted.max(used as u64);
+        }
     }
 }

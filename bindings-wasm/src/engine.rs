@@ -83,7 +83,7 @@ impl Engine {
                 "worker alone needs a cursor file; add exclusive if no other process, tab or isolate has the number"
             }
             (_, Some(StoreLocation::File(_) | StoreLocation::Url(_))) => {
-                "this store needs the addon; give an object with reserve"
+                "this store needs the addon; give \"memory:\" or an object with reserve"
             }
             _ => {
                 let (waiting, loan) = Default::default();

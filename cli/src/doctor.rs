@@ -8,14 +8,14 @@ use serde_json::json;
 use tickmint::{
     Health, Layout, Mode, Reservation, Result, Status,
     admin::{self, Admin, Marks},
-    driver::{Config, Kind, Value},
+    driver::{Call, Config, Kind, Value},
 };
 use tickmint_core::{Iso, StoreLocation, keys};
 
 use crate::{
     ntp,
     options::{self, Flags},
-    output::{Output, Stop},
+    output::{self, Output, Stop},
 };
 
 pub const EXAMPLES: &str = "Examples:
@@ -132,6 +132,13 @@ pub fn run(arguments: Arguments, output: &mut Output) -> Result<(), Stop> {
         .push(("layout", (health.status, [&lifetime[..], &health.reasons].concat().join("; "))));
     if config.mode == Mode::Worker {
         findings.push(("state directory", or_down(state_dir())));
+        let cursor = driver
+            .finish(Call::warm())
+            .map(|_| (Status::Ok, "it is not ahead of the clock".into()));
+        findings.push(("cursor", or_down(cursor)));
+    }
+    if config.store == Some(StoreLocation::Memory) {
+        findings.push(("store", (Status::Down, output::MEMORY_WARNING.into())));
     }
     findings.push((
         "clock",

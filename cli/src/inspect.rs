@@ -3,7 +3,7 @@
 use clap::Args;
 use jiff::Timestamp;
 use serde_json::{Value, json};
-use tickmint::{Layout, OrderFormat, Result, Stamp, TextForm};
+use tickmint::{Code, Layout, OrderFormat, Result, Stamp, TextForm};
 use tickmint_core::err;
 
 use crate::{
@@ -63,6 +63,11 @@ fn readings(text: &str, arguments: &Arguments) -> Result<Vec<Reading>> {
     }
     let stamps = stamp.iter().filter(|stamp| id.is_err() || is_plausible(stamp.unix_ms(), 0));
     found.extend(stamps.map(|&stamp| ("HLC stamp".into(), json::stamp(stamp))));
+    if let (Err(error), false) = (&order, found.is_empty())
+        && error.code() == Code::BadCheckDigit
+    {
+        found.insert(0, ("order number".into(), json!({ "error": json::error(error) })));
+    }
     match (id, order, stamp) {
         _ if !found.is_empty() => Ok(found),
         (Ok(_), Err(error), _) => Err(err!(
@@ -75,6 +80,9 @@ fn readings(text: &str, arguments: &Arguments) -> Result<Vec<Reading>> {
 }
 
 fn describe(parts: &Value) -> String {
+    if let Some(message) = parts["error"]["message"].as_str() {
+        return message.into();
+    }
     let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), Into::into);
     let named = |name: &str| {
         parts

@@ -11,6 +11,9 @@ use tickmint::Error;
 pub const EXIT_CODES: &str = "Exit codes: 0 done; 1 the input or store has faults, as reported; \
     2 wrong usage; 3 a failure that needs attention; 4 a failure that may pass.";
 
+pub const MEMORY_WARNING: &str =
+    "memory: is for tests; every start and every instance repeats the values of the others";
+
 /// Why a command ends early, or ends badly.
 pub enum Stop {
     /// The faults are in the output.
@@ -36,12 +39,22 @@ pub struct Output {
     pub writer: BufWriter<Stdout>,
 }
 
+/// A URL in the wrong place is quoted back, and may hold a password.
+fn redact(text: &str) -> String {
+    let is_secret = |word: &str| {
+        (word.contains(':') && word.contains('@')) || word.to_lowercase().contains("password=")
+    };
+    text.split_inclusive(char::is_whitespace)
+        .map(|word| if is_secret(word) { "(a URL) " } else { word })
+        .collect()
+}
+
 /// The start of a user's text, with nothing in it that a terminal would act on.
 pub fn shown(text: &str) -> String {
     let escape = |c: char| {
         if matches!(c, '"' | '\'' | '\\') { c.to_string() } else { c.escape_debug().to_string() }
     };
-    text.chars().take(200).map(escape).collect()
+    redact(text).chars().take(200).map(escape).collect()
 }
 
 /// A line of the service's log.
@@ -51,16 +64,11 @@ pub fn log(level: &str, message: &str) {
 
 /// Prints help, the version or a mistake in the arguments.
 pub fn usage(error: &clap::Error) -> u8 {
-    // A URL in the wrong place is quoted back, and may hold a password.
     let text = error.to_string();
-    if error.use_stderr() && text.contains("://") {
-        let words = text.split_inclusive(char::is_whitespace);
-        let text: String =
-            words.map(|word| if word.contains("://") { "(a URL) " } else { word }).collect();
-        let _ = write!(io::stderr(), "{text}");
-    } else {
-        let _ = error.print();
-    }
+    let _ = match redact(&text) {
+        redacted if redacted != text && error.use_stderr() => write!(io::stderr(), "{redacted}"),
+        _ => error.print(),
+    };
     error.exit_code() as u8
 }
 
@@ -90,6 +98,8 @@ impl Output {
             Err(Stop::Failed(error)) if error.retryable() => (error, 4),
             Err(Stop::Failed(error)) => (error, 3),
         };
+        let error =
+            Error::new(error.code(), redact(error.message())).with_retryable(error.retryable());
         let _ = match self.json {
             true => writeln!(io::stderr(), "{}", json!({ "error": crate::json::error(&error) })),
             false => writeln!(io::stderr(), "tickmint: {}: {error}", error.code()),

@@ -4,7 +4,7 @@ use alloc::{string::String, sync::Arc};
 use core::fmt;
 
 use crate::{
-    CursorId, Layout, Options, OrderFormat, Result, Value, Zone, err, hlc,
+    CursorId, Layout, NATIVE, Options, OrderFormat, Result, Value, Zone, err, hlc,
     options::{DAY_MS, wrong_type},
     order::numbers,
     segments, snowflake,
@@ -114,7 +114,7 @@ impl Config {
             }
         };
         let config = Self { name, mode, store, timeout_ms, host_clock, settings };
-        match (config.fallback(), &config.store) {
+        match (config.fallback().filter(|_| NATIVE), &config.store) {
             (Some(_), Some(StoreLocation::Host | StoreLocation::Memory)) => {
                 Err(err!(InvalidConfig, "fallback needs a store with a URL or path to bind it to"))
             }
@@ -194,6 +194,7 @@ impl StoreLocation {
         let scheme = prefix.filter(|prefix| prefix.len() != 1 && !prefix.contains(['/', '\\']));
         let refusal = match scheme {
             _ if text == "memory:" => return Ok(Self::Memory),
+            _ if !NATIVE => return Ok(Self::Url(text.into())),
             _ if text.is_empty() || text.contains('\0') => "store is not a path or a URL",
             _ if text.starts_with(['"', '\'']) => "store starts with a quotation mark; remove it",
             _ if text == "memory" => "for a store in memory, write store=\"memory:\"",

@@ -4,7 +4,7 @@ use alloc::{boxed::Box, format, vec::Vec};
 
 use crate::{
     Call, Code, Config, Error, Failure, FileJob, FileResult, Health, Kind, MemoryStore, Metrics,
-    Notice, Now, OpenCursor, Poll, Result, Run, Stats, Status, StoreLocation,
+    NATIVE, Notice, Now, OpenCursor, Poll, Result, Run, Stats, Status, StoreLocation,
     call::{MAX_READING_MS, Timer},
     config::Settings,
     err,
@@ -102,7 +102,7 @@ impl Generator {
         match step {
             Ok(Step::Done) if !call.warm => {
                 self.meter.stats.issued += call.count() as u64;
-                if call.followers > 0 {
+                if NATIVE && call.followers > 0 {
                     self.add_followers(call);
                 }
             }
@@ -122,6 +122,11 @@ impl Generator {
             self.issuer.settle(count);
             call.latest.count += count;
         }
+    }
+
+    /// Counts a call that failed in one of the host's callbacks.
+    pub fn count_refusal(&mut self, error: &Error) {
+        self.meter.refused(error.code());
     }
 
     /// Counts values that followed the first of a [`Call::run`], once they have been handed out.
@@ -336,9 +341,9 @@ impl Generator {
         Stats { stock: self.issuer.stock(), ..self.meter.stats }
     }
 
-    /// What is counted with the feature `metrics`.
-    pub fn metrics(&self) -> &Metrics {
-        &self.meter.metrics
+    /// What is counted with the feature `native`.
+    pub fn metrics(&self) -> Option<&Metrics> {
+        self.meter.metrics.as_deref()
     }
 
     /// The events that have not been logged yet, for the driver to take out.

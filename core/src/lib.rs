@@ -60,3 +60,5 @@ pub use zone::Zone;
 
 /// The hash is the smallest in wasm. Each key costs a write to the store, so none can be flooded.
 type Map<K, V> = hashbrown::HashMap<K, V, fnv::FnvBuildHasher>;
+
+const NATIVE: bool = cfg!(feature = "native");

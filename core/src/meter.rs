@@ -1,13 +1,12 @@
 //! Counting what a generator does, and noting the rare events that are worth a line in a log.
 //!
-//! Without the feature `metrics`, only [`Stats`] are kept.
+//! Without the feature `native`, only [`Stats`] are kept.
 
-use alloc::{string::String, vec::Vec};
+use alloc::{boxed::Box, string::String, vec::Vec};
 use core::fmt;
 
-use crate::{Code, Error, Stats};
+use crate::{Code, Error, NATIVE, Stats};
 
-const ON: bool = cfg!(feature = "metrics");
 /// An event that recurs is noted this often at most.
 const QUIET_MS: u64 = 10_000;
 /// Bounds what a driver that never asks for notices would keep.
@@ -65,7 +64,7 @@ pub struct Notice {
 
 pub(crate) struct Meter {
     pub stats: Stats,
-    pub metrics: Metrics,
+    pub metrics: Option<Box<Metrics>>,
     pub notices: Vec<Notice>,
     /// When each [`Topic`] may be noted again.
     quiet_until_ms: [u64; 4],
@@ -80,15 +79,21 @@ pub(crate) enum Topic {
     Fallback,
 }
 
-impl Meter {
-    pub fn new() -> Self {
-        let metrics = Metrics {
+impl Metrics {
+    fn new() -> Self {
+        Self {
             failures: [0; _],
             clock_steps: Histogram::new(&[0.005, 0.1, 1.0, 10.0, 600.0]),
             reservations: Histogram::new(&[0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0]),
             sequence_use: Histogram::new(&[0.001, 0.01, 0.1, 0.25, 0.5, 0.75, 1.0, 4.0]),
             workers_lost: 0,
-        };
+        }
+    }
+}
+
+impl Meter {
+    pub fn new() -> Self {
+        let metrics = NATIVE.then(|| Box::new(Metrics::new()));
         Self {
             stats: Stats::default(),
             metrics,
@@ -98,9 +103,15 @@ impl Meter {
         }
     }
 
+    /// A constant `None` leaves the code that counts out of the build.
+    #[inline(always)]
+    fn metrics(&mut self) -> Option<&mut Metrics> {
+        self.metrics.as_deref_mut().filter(|_| NATIVE)
+    }
+
     #[inline(always)]
     pub fn note(&mut self, is_warning: bool, message: fmt::Arguments<'_>) {
-        if ON && self.notices.len() < MAX_NOTICES {
+        if NATIVE && self.notices.len() < MAX_NOTICES {
             self.notices.push(Notice { is_warning, message: alloc::fmt::format(message) });
         }
     }
@@ -108,7 +119,7 @@ impl Meter {
     /// Returns whether it was noted.
     #[inline(always)]
     pub fn warn(&mut self, topic: Topic, mono_ms: u64, message: fmt::Arguments<'_>) -> bool {
-        let due = ON && mono_ms >= self.quiet_until_ms[topic as usize];
+        let due = NATIVE && mono_ms >= self.quiet_until_ms[topic as usize];
         if due {
             self.quiet_until_ms[topic as usize] = mono_ms + QUIET_MS;
             self.note(true, message);
@@ -118,28 +129,28 @@ impl Meter {
 
     pub fn refused(&mut self, code: Code) {
         self.stats.failures += 1;
-        if ON {
-            self.metrics.failures[code as usize] += 1;
+        if let Some(metrics) = self.metrics() {
+            metrics.failures[code as usize] += 1;
         }
     }
 
     pub fn clock_went_back(&mut self, ms: i64, mono_ms: u64) {
         self.stats.clock_steps_back += 1;
-        if ON {
-            self.metrics.clock_steps.observe(ms as f64 / 1e3);
+        if let Some(metrics) = self.metrics() {
+            metrics.clock_steps.observe(ms as f64 / 1e3);
             self.warn(Topic::Clock, mono_ms, format_args!("the clock went back {ms} ms"));
         }
     }
 
     pub fn tick_ended(&mut self, issued: u64, size: u64) {
-        if ON && issued > 0 {
-            self.metrics.sequence_use.observe(issued as f64 / size as f64);
+        if let Some(metrics) = self.metrics().filter(|_| issued > 0) {
+            metrics.sequence_use.observe(issued as f64 / size as f64);
         }
     }
 
     pub fn worker_lost(&mut self, worker: u64, mono_ms: u64) {
-        if ON {
-            self.metrics.workers_lost += 1;
+        if let Some(metrics) = self.metrics() {
+            metrics.workers_lost += 1;
             self.warn(
                 Topic::Worker,
                 mono_ms,
@@ -151,8 +162,8 @@ impl Meter {
     pub fn store_answered(&mut self, latency_ms: u64) {
         self.stats.reservations += 1;
         self.stats.reservation_ms += latency_ms;
-        if ON {
-            self.metrics.reservations.observe(latency_ms as f64 / 1e3);
+        if let Some(metrics) = self.metrics() {
+            metrics.reservations.observe(latency_ms as f64 / 1e3);
             if core::mem::take(&mut self.noted_down) {
                 self.note(false, format_args!("the store is back"));
             }
@@ -161,7 +172,7 @@ impl Meter {
 
     pub fn store_failed(&mut self, error: &Error, mono_ms: u64) {
         self.stats.reservation_failures += 1;
-        if ON && !self.noted_down {
+        if NATIVE && !self.noted_down {
             self.noted_down =
                 self.warn(Topic::Store, mono_ms, format_args!("the store is failing: {error}"));
         }

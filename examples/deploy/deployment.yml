@@ -22,7 +22,7 @@ spec:
               valueFrom: { secretKeyRef: { name: tickmint, key: token } }
             - name: TICKMINT_STORE
               valueFrom: { secretKeyRef: { name: tickmint, key: store } }
-          # A restart cures nothing that /health reports, so only readiness asks it.
+          # A restart during an outage would throw the stock away, so only readiness asks /health.
           readinessProbe: { httpGet: { path: /health, port: http }, periodSeconds: 5 }
           livenessProbe: { tcpSocket: { port: http }, initialDelaySeconds: 15 }
           resources: { requests: { cpu: 100m, memory: 32Mi }, limits: { memory: 512Mi } }

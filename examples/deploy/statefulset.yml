@@ -26,7 +26,7 @@ spec:
               valueFrom:
                 { fieldRef: { fieldPath: "metadata.labels['apps.kubernetes.io/pod-index']" } }
             - { name: TICKMINT_STATE_DIR, value: /state }
-          # A restart cures nothing that /health reports, so only readiness asks it.
+          # A restart during an outage would throw the stock away, so only readiness asks /health.
           readinessProbe: { httpGet: { path: /health, port: http }, periodSeconds: 5 }
           livenessProbe: { tcpSocket: { port: http }, initialDelaySeconds: 15 }
           resources: { requests: { cpu: 100m, memory: 32Mi }, limits: { memory: 512Mi } }

@@ -44,7 +44,7 @@ def test_a_fork_with_an_open_connection_harms_neither_side(url):
     for child in children:
         child.start()
     values += draw()
-    for child in children:
+    for _ in children:
         values += results.get(timeout=60)
     for child in children:
         child.join()

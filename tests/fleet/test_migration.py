@@ -14,7 +14,8 @@ COLUMNS = "biz_tag varchar(128) PRIMARY KEY, max_id bigint NOT NULL DEFAULT 1, s
 def create(server, name, table):
     automatic = "ON UPDATE CURRENT_TIMESTAMP" * (server.scheme == "mysql")
     server.sql(
-        f"CREATE TABLE {table} ({COLUMNS}, description varchar(256), update_time timestamp NOT NULL {automatic})",
+        f"CREATE TABLE {table} ({COLUMNS}, description varchar(256), "
+        f"update_time timestamp NOT NULL {automatic})",
         f"INSERT INTO {table} VALUES ('order_pay', 2001, 7, 'payments', '2020-01-02 03:04:05')",
         *[f"GRANT ALL ON {table} TO app"] * (server.scheme == "postgres"),
         database=name,

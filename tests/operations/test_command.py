@@ -69,6 +69,7 @@ def test_inspect_reads_each_kind_and_lists_plausible_presets():
     assert (order["period"], order["serial"]) == ("2023-10-15T14:00", 1234)
     assert (stamp["counter"], stamp["node"]) == (42, "phone")
     assert "HLC stamp" in {row["as"] for row in rows("inspect", stamp["stamp"])}
+    assert rows("inspect", BAD)[0]["error"]["code"] == "bad_check_digit"
     errors = rows("inspect", "5", "2310-1514-0100-0012-343", status=1)
     assert [row["error"]["code"] for row in errors] == ["invalid_argument", "bad_check_digit"]
 
@@ -118,6 +119,14 @@ def test_check_reads_files_as_people_save_them(end, encoding):
 def test_check_names_what_it_cannot_read_and_shows_no_control_character():
     assert check(b"", status=0) == []
     assert check(f"caf\xe9,n\n\xe9,{GOOD}\n".encode("cp1252"), "--column", "n", status=0) == []
+    assert check(f'Report,\n\nid, "n"\n1,{BAD}\n'.encode(), "--column", "n") == [
+        (4, "bad_check_digit")
+    ]
+    assert check(b"---\n") == [(1, "empty")]
+    assert "other rows" in check(
+        f'a,n\n"TV,{BAD}\n55",{GOOD}\n'.encode(), "--column", "n", status=2
+    )
+    assert "hunter2" not in tickmint("check", "postgres://app:hunter2@db/app", status=2)
     assert "a, b" in check(b"a,b\n1,2\n", "--column", "c", status=2)
     assert "2 columns" in check(b"a,A\n1,2\n", "--column", "a", status=2)
     assert "line 2 is never closed" in check(
@@ -128,7 +137,8 @@ def test_check_names_what_it_cannot_read_and_shows_no_control_character():
 
 @pytest.mark.parametrize("arguments", ["", "--column n"])
 def test_check_needs_little_memory_for_an_endless_line(arguments):
-    script = f"(echo n; head -c 300000000 /dev/zero) | (ulimit -d 30000; {DIST}/tickmint check {arguments})"
+    limited = f"ulimit -d 30000; {DIST}/tickmint check {arguments}"
+    script = f"(echo n; head -c 300000000 /dev/zero) | ({limited})"
     done = subprocess.run(["bash", "-c", script], capture_output=True, text=True)
     assert (done.returncode, "line 2: bad_length" in done.stdout) == (1, True)
 
@@ -176,6 +186,9 @@ def test_doctor_looks_at_the_machine(folder, monkeypatch):
         "warning",
     ]
     assert "volume" in findings("--store", "none.db", status=1)["container"][1]
-    (folder / "state").write_text("not a folder")
+    Snowflake(worker=7, clock=lambda: 3e12).next_id()
+    assert "clock_moved_back" in findings("--worker", 7, status=1)["cursor"][1]
+    (folder / "file").write_text("not a folder")
+    monkeypatch.setenv("TICKMINT_STATE_DIR", "file")
     assert findings("--worker", 7, status=1)["state directory"][0] == "fault"
     assert not (folder / "none.db").exists()

@@ -28,7 +28,7 @@ class Prometheus(Server):
         ]
 
     def query(self, expression):
-        url = f"http://127.0.0.1:{self.port}/api/v1/query?{urllib.parse.urlencode({'query': expression})}"
+        url = f"http://127.0.0.1:{self.port}/api/v1/query?query={urllib.parse.quote(expression)}"
         with urllib.request.urlopen(url, timeout=10) as reply:
             return [row for row in json.load(reply)["data"]["result"] if row["value"][1] != "NaN"]
 
@@ -155,7 +155,10 @@ def test_node_has_the_same_metrics_and_emits_warnings(folder):
     let time = 1697378400000;
     const ids = new Snowflake({ store: "memory:", clock: () => time-- });
     const timer = setTimeout(() => {}, 20000);
-    process.on("warning", ({ name, message }) => { console.log("#", name, message); clearTimeout(timer); });
+    process.on("warning", ({ name, message }) => {
+      console.log("#", name, message);
+      clearTimeout(timer);
+    });
     ids.nextId(); ids.nextId();
     console.log(`${metricsText(ids)}#`, ids.metrics().issued_total);
     """

@@ -132,6 +132,8 @@ def test_schemathesis_finds_no_fault(service):
     [
         (["--listen", "0.0.0.0:0"], "", "--allow-anonymous"),
         (["--token", "short"], "", "16 characters"),
+        ([], "[segments.a]\naliases = ['b']", "no option 'aliases'"),
+        (["--snowflake", "b"], "[snowflake.a]\naliases = ['b']", "snowflake.b stands twice"),
         ([], "lanes = 2", "no setting 'lanes'"),
         ([], "[segments.a]\nlanes = 2", "segments.a"),
         ([], 'store = "postgres://app:hunter2@127.0.0.1/app', "line 1"),
@@ -144,6 +146,17 @@ def test_bad_settings_stop_the_start(arguments, text, cause, folder):
     )
     assert cause in message
     assert "hunter2" not in message
+
+
+def test_what_one_generator_lacks_takes_neither_the_service_out_nor_the_store_over(folder):
+    (folder / "settings.toml").write_text(
+        "[segments.a]\nend = 2\n[orders.default]\nmax_combinations = 2"
+    )
+    with Service(folder, "--store", "ids.db", "--config", "settings.toml") as service:
+        assert [service.ask("/api/segment/get/a")[0] for _ in range(2)] == [200, 409]
+        assert service.ask("/health", token=None)[1]["status"] == "degraded"
+        asked = [service.ask(f"/v1/orders/default?region=0&business={n}")[0] for n in (1, 2, 3, 1)]
+        assert asked == [200, 200, 409, 200]
 
 
 def test_settings_come_from_a_file_as_windows_saves_it(folder):
@@ -190,6 +203,7 @@ def test_an_outage_degrades_and_is_logged_and_sigterm_drains(servers, folder):
                     'tickmint_stock{kind="segments",name="default"} 0' in service.ask("/metrics")[1]
                 )
             )
+            assert service.ask("/health")[0] == 503
             service.process.terminate()
             assert (waiting.result()[0], waiting.result()[1]["error"]["code"]) == (
                 503,

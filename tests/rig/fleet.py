@@ -44,7 +44,7 @@ const [values, log] = [path, `${path}.log`].map((name) => fs.openSync(name, "w")
     const [count, start] = [turn % 2 ? batch : 1, performance.now()];
     let [drawn, code] = [[], ""];
     try {
-      drawn = await (kind === "OrderNumbers" ? ids.nextNumbersAsync(count) : ids.nextIdsAsync(count));
+      drawn = await (ids.nextNumbersAsync ?? ids.nextIdsAsync).call(ids, count);
     } catch (error) { code = error.code; }
     const ms = performance.now() - start;
     if (code || ms > slowest) fs.writeSync(log, `${ms} ${code || "ok"}\\n`);

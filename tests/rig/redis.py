@@ -19,7 +19,8 @@ class Redis(Server):
         settings = (
             f"--bind 127.0.0.1 --port {self.port} --tls-port {self.tls_port} --databases 64 "
             "--tls-cert-file server.pem --tls-key-file server.key --tls-auth-clients no "
-            f"--appendonly yes --appendfsync always --requirepass {PASSWORD} --masterauth {PASSWORD}"
+            "--appendonly yes --appendfsync always "
+            f"--requirepass {PASSWORD} --masterauth {PASSWORD}"
         )
         return [self.program, *settings.split(), *self.options]
 

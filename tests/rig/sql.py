@@ -143,7 +143,8 @@ class Mysql(Sql):
         """Becomes a semi-synchronous replica of `primary`, which it reaches on `port`."""
         primary.sql(
             "INSTALL PLUGIN rpl_semi_sync_source SONAME 'semisync_source.so'",
-            "SET GLOBAL rpl_semi_sync_source_enabled = 1, rpl_semi_sync_source_timeout = 4294967295",
+            "SET GLOBAL rpl_semi_sync_source_enabled = 1",
+            "SET GLOBAL rpl_semi_sync_source_timeout = 4294967295",
         )
         self.sql(
             "INSTALL PLUGIN rpl_semi_sync_replica SONAME 'semisync_replica.so'",

@@ -85,32 +85,38 @@ fn cells(
     }
 }
 
-/// The headings in the first row of `start`.
-fn headings(start: &[u8], delimiter: u8) -> Vec<String> {
-    let mut headings = Vec::new();
-    let _ = cells(start, delimiter, |_, index, cell, is_last| {
-        let heading = String::from_utf8_lossy(cell).trim().to_lowercase();
-        // Excel's note of the separator, and empty rows, come before the headings.
-        headings.truncate(index);
-        headings.push(heading);
-        let is_header = is_last
-            && !headings[0].starts_with("sep=")
-            && headings.iter().any(|heading| !heading.is_empty());
-        if is_header { Err(Stop::Reported) } else { Ok(()) }
+fn plain(heading: &[u8]) -> String {
+    String::from_utf8_lossy(heading).trim().trim_matches('"').trim().to_lowercase()
+}
+
+/// The first row of `start` that has the `wanted` heading, or else the first that has any.
+fn headings(start: &[u8], delimiter: u8, wanted: &String) -> Vec<String> {
+    let (mut row, mut headings) = (Vec::new(), Vec::new());
+    let _ = cells(start, delimiter, |_, _, cell, is_last| {
+        row.push(plain(cell));
+        if is_last {
+            let (row, is_first) = (std::mem::take(&mut row), headings.iter().all(String::is_empty));
+            if is_first || row.contains(wanted) {
+                headings = row;
+            }
+        }
+        if is_last && headings.contains(wanted) { Err(Stop::Reported) } else { Ok(()) }
     });
     headings
 }
 
-/// Rows with nothing in them are passed over, and a row that is too short has an empty cell.
+/// Rows with nothing in them, and those above the headings, are passed over, and a row that is too short has an empty cell.
 pub fn column(
     mut input: impl BufRead,
     heading: &str,
+    is_number: impl Fn(&str) -> bool,
     mut visit: impl FnMut(u64, &[u8]) -> Result<(), Stop>,
 ) -> Result<(), Stop> {
     let mut start = Vec::new();
     input.by_ref().take(MAX_HEADER).read_to_end(&mut start)?;
-    let wanted = heading.trim().to_lowercase();
-    let candidates = [b'\t', b';', b','].map(|delimiter| (delimiter, headings(&start, delimiter)));
+    let wanted = plain(heading.as_bytes());
+    let candidates =
+        [b'\t', b';', b','].map(|delimiter| (delimiter, headings(&start, delimiter, &wanted)));
     let best = candidates
         .into_iter()
         .max_by_key(|(_, headings)| (headings.contains(&wanted), headings.len()));
@@ -120,12 +126,25 @@ pub fn column(
         let (count, all) = (places.len(), shown(&headings.join(", ")));
         return Err(err!(
             InvalidArgument,
-            "{count} columns are headed '{heading}'; the headings are: {all}"
+            "{count} columns are headed '{heading}'; the headings, read as UTF-8, are: {all}"
         )
         .into());
     };
     let (mut chosen, mut is_blank, mut in_body) = (Vec::new(), true, false);
     cells(start.chain(input), delimiter, |line, index, cell, is_last| {
+        // A stray quotation mark makes one cell of all the rows up to the next.
+        if cell.iter().any(|byte| matches!(byte, b'\n' | b'\r'))
+            && cell.contains(&delimiter)
+            && String::from_utf8_lossy(cell)
+                .split([char::from(delimiter), '\n', '\r'])
+                .any(&is_number)
+        {
+            return Err(err!(
+                InvalidArgument,
+                "a quotation mark in the row on line {line} seems to take in other rows"
+            )
+            .into());
+        }
         is_blank &= cell.trim_ascii().is_empty();
         if index == place {
             chosen.extend(cell);
@@ -134,7 +153,7 @@ pub fn column(
             if in_body && !is_blank {
                 visit(line, &chosen)?;
             }
-            in_body = in_body || String::from_utf8_lossy(&chosen).trim().to_lowercase() == wanted;
+            in_body = in_body || plain(&chosen) == wanted;
             chosen.clear();
             is_blank = true;
         }

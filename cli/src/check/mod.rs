@@ -58,7 +58,10 @@ pub fn run(Arguments { file, column, format }: Arguments, output: &mut Output) -
         if !format.is_valid(&text)
             && let Err(error) = format.parse(&text)
         {
-            if error.code() == Code::Empty && column.is_none() {
+            if error.code() == Code::Empty
+                && column.is_none()
+                && !bytes.iter().any(u8::is_ascii_graphic)
+            {
                 return Ok(());
             }
             bad += 1;
@@ -76,7 +79,12 @@ pub fn run(Arguments { file, column, format }: Arguments, output: &mut Output) -
         Ok(())
     };
     let read = match &column {
-        Some(heading) => cells::column(input, heading, visit),
+        Some(heading) => {
+            let is_number = |text: &str| {
+                format.parse(text).err().is_none_or(|error| error.code() == Code::BadCheckDigit)
+            };
+            cells::column(input, heading, is_number, visit)
+        }
         None => cells::lines(input, visit),
     };
     bar.finish_and_clear();

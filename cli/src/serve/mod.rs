@@ -1,5 +1,6 @@
 //! `tickmint serve`: listening, the bounds on connections, and stopping.
 
+mod combinations;
 mod routes;
 mod settings;
 
@@ -21,7 +22,7 @@ use serde_json::json;
 pub use settings::Arguments;
 use settings::Settings;
 use tickmint::driver::Call;
-use tickmint_core::err;
+use tickmint_core::{StoreLocation, err};
 use tokio::{net::TcpListener, sync::Semaphore};
 use tokio_io_timeout::TimeoutStream;
 
@@ -45,6 +46,9 @@ pub fn run(arguments: Arguments, output: &mut Output) -> Result<(), Stop> {
     let Settings { listen, token, ntp, max_connections, generators } = Settings::new(arguments)?;
     let listener = std::net::TcpListener::bind(listen)
         .map_err(|error| err!(InvalidConfig, "cannot listen on {listen}: {error}"))?;
+    if generators.iter().any(|each| each.driver.config().store == Some(StoreLocation::Memory)) {
+        output::log("warning", output::MEMORY_WARNING);
+    }
     // A fault of the settings ends the start. An outage only shows in /health.
     thread::scope(|scope| {
         let warming: Vec<_> = generators

@@ -14,7 +14,7 @@ use hyper::{
 use serde_json::{Value, json};
 use subtle::ConstantTimeEq;
 use tickmint::{
-    Code, Error, Health, Stamp, Status, TextForm,
+    Code, Error, Health, Mode, Stamp, Status, TextForm,
     driver::{Call, Driver, Kind, Step},
     metrics,
 };
@@ -98,7 +98,10 @@ fn count(given: Option<Cow<'_, str>>) -> Result<i128, Error> {
     }
 }
 
-async fn issue(driver: &Driver, mut query: Query<'_>) -> Result<Value, Error> {
+async fn issue(
+    Generator { driver, combinations, .. }: &Generator,
+    mut query: Query<'_>,
+) -> Result<Value, Error> {
     Ok(match driver.config().kind() {
         Kind::Snowflake | Kind::Segments => {
             let call = finish(driver, Call::batch(count(only(query, "count")?)?)?).await?;
@@ -107,7 +110,9 @@ async fn issue(driver: &Driver, mut query: Query<'_>) -> Result<Value, Error> {
         Kind::OrderNumbers => {
             let count = count(take(&mut query, "count"))?;
             let fields = field_values(query.iter().map(|(name, value)| (&**name, &**value)))?;
-            let call = finish(driver, Call::numbers(driver.config(), count, &fields)?).await?;
+            let call = Call::numbers(driver.config(), count, &fields)?;
+            combinations.admit(fields)?;
+            let call = finish(driver, call).await?;
             json!({ "numbers": call.texts().collect::<Vec<_>>() })
         }
         Kind::Hlc => {
@@ -160,13 +165,13 @@ impl Service {
         })
     }
 
-    fn find(&self, kind: &str, name: &str) -> Result<&Driver, Refusal> {
+    fn find(&self, kind: &str, name: &str) -> Result<&Generator, Refusal> {
         let is_it = |each: &&Generator| {
             each.driver.config().kind().as_str() == kind
                 && each.names.iter().any(|other| other == name)
         };
         match self.generators.iter().find(is_it) {
-            Some(generator) => Ok(&generator.driver),
+            Some(generator) => Ok(generator),
             None => {
                 refuse(StatusCode::NOT_FOUND, "no generator of this kind and name is configured")
             }
@@ -204,7 +209,8 @@ impl Service {
                 Some(name),
                 None,
             ] => {
-                let driver = self.find(if kind == "segment" { "segments" } else { kind }, name)?;
+                let Generator { driver, .. } =
+                    self.find(if kind == "segment" { "segments" } else { kind }, name)?;
                 let id = match driver.try_next() {
                     Some(id) => id,
                     None => finish(driver, Call::one()).await?.value(),
@@ -226,7 +232,7 @@ impl Service {
                 None,
             ] => {
                 allow(reading)?;
-                Ok(json_reply(&decode(self.find(kind, name)?, query())?))
+                Ok(json_reply(&decode(&self.find(kind, name)?.driver, query())?))
             }
             [Some("health"), None, ..] => allow(reading).map(|()| self.health(authorised)),
             [Some("metrics"), None, ..] => allow(reading).map(|()| self.metrics()),
@@ -247,6 +253,23 @@ impl Service {
         Some(self.offset_ms.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner).clone())
     }
 
+    /// Whether some generator has values to give, so that a probe should leave the service in.
+    fn can_serve<'a>(&self, healths: impl Iterator<Item = &'a Health> + Clone) -> bool {
+        // One that is idle has not noticed what the others have.
+        let store_fails = healths
+            .clone()
+            .flat_map(|health| &health.reasons)
+            .any(|reason| reason.starts_with("store_"));
+        self.generators.iter().zip(healths).any(|(Generator { driver, .. }, health)| {
+            let stocked = || driver.stats().stock > 0 && health.runway_ms != Some(0);
+            health.status != Status::Down
+                && match health.mode {
+                    Mode::Store => !store_fails || stocked(),
+                    mode => mode != Mode::Local,
+                }
+        })
+    }
+
     /// The fields of `health()` for the service as a whole. A probe with no token gets the status.
     fn health(&self, in_full: bool) -> Reply {
         let all: Vec<_> = self
@@ -264,10 +287,15 @@ impl Service {
             reasons: reason.into_iter().collect(),
             ..all[0].1.clone()
         };
+        let worst = if self.can_serve(all.iter().map(|(_, health)| health)) {
+            Status::Degraded
+        } else {
+            Status::Down
+        };
         let mut generators = serde_json::Map::new();
         for (config, health) in &all {
             let name = format!("{}/{}", config.kind().as_str(), config.name);
-            whole.status = whole.status.max(health.status);
+            whole.status = whole.status.max(health.status.min(worst));
             whole.reasons.extend(health.reasons.iter().map(|reason| format!("{name}: {reason}")));
             whole.runway_ms = whole.runway_ms.into_iter().chain(health.runway_ms).min();
             generators.insert(name, json::health(health));

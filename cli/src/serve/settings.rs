@@ -14,6 +14,7 @@ use tickmint::{
 use tickmint_core::err;
 use toml::Table;
 
+use super::combinations::Combinations;
 use crate::options::{self, Flags, KindName};
 
 const MIN_TOKEN: usize = 16;
@@ -30,8 +31,9 @@ pub struct Arguments {
     #[arg(long, env = "TICKMINT_TOKEN", hide_env_values = true)]
     token: Option<String>,
     /// Serve anyone who can reach the address
-    #[arg(long, env = "TICKMINT_ALLOW_ANONYMOUS")]
-    allow_anonymous: bool,
+    #[arg(long, env = "TICKMINT_ALLOW_ANONYMOUS", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    #[arg(value_name = "BOOL", value_parser = clap::builder::BoolishValueParser::new())]
+    allow_anonymous: Option<bool>,
     /// A time server whose word on the clock goes into /health
     #[arg(long, env = "TICKMINT_NTP", value_name = "HOST[:PORT]")]
     ntp: Option<String>,
@@ -66,6 +68,7 @@ pub struct Generator {
     /// Its own name, and others that lead to it.
     pub names: Vec<String>,
     pub driver: Driver,
+    pub combinations: Combinations,
 }
 
 fn read(path: &PathBuf) -> Result<Table> {
@@ -138,9 +141,16 @@ fn generators(arguments: &mut Arguments, file: &mut Table) -> Result<Vec<Generat
         );
     }
     let make = |(kind, name, mut table): (Kind, String, Table)| {
-        let aliases: Option<Vec<String>> = take!(table, "aliases", "a list of names");
+        // An alias of a counter would start again from 1 if it had ever been a name of its own.
+        let aliases: Option<Vec<String>> =
+            if kind == Kind::Snowflake { take!(table, "aliases", "a list of names") } else { None };
+        let most = if kind == Kind::OrderNumbers {
+            take!(table, "max_combinations", "a whole number")
+        } else {
+            None
+        };
         let own: Vec<_> = table.into_iter().flat_map(|(name, value)| option(name, value)).collect();
-        // A clock needs no store, unless its own table gives one.
+        // Instances that shared a clock's key would push each other's stamps ahead.
         let shared =
             flags.of(kind).filter(|_| kind != Kind::Hlc).map(|(name, value)| (name as &str, value));
         let given = shared
@@ -162,9 +172,20 @@ fn generators(arguments: &mut Arguments, file: &mut Table) -> Result<Vec<Generat
         Ok(Generator {
             names: [name].into_iter().chain(aliases.into_iter().flatten()).collect(),
             driver,
+            combinations: Combinations::new(most.unwrap_or(1000)),
         })
     };
-    tables.into_iter().map(make).collect()
+    let generators: Vec<Generator> = tables.into_iter().map(make).collect::<Result<_>>()?;
+    let mut names = std::collections::HashSet::new();
+    let mut all = generators.iter().flat_map(|each| {
+        each.names.iter().map(|name| (each.driver.config().kind().as_str(), name))
+    });
+    match all.find(|&name| !names.insert(name)) {
+        Some((kind, name)) => {
+            Err(err!(InvalidConfig, "{kind}.{name} stands twice among the names and aliases"))
+        }
+        None => Ok(generators),
+    }
 }
 
 impl Settings {
@@ -182,8 +203,9 @@ impl Settings {
             .token
             .or(take!(file, "token", "text"))
             .map(|token: String| token.trim().to_owned());
-        let anonymous = arguments.allow_anonymous
-            | (take!(file, "allow_anonymous", "true or false") == Some(true));
+        let anonymous =
+            arguments.allow_anonymous.or(take!(file, "allow_anonymous", "true or false"))
+                == Some(true);
         let ntp = arguments.ntp.or(take!(file, "ntp", "text")).filter(|server| !server.is_empty());
         let max_connections = arguments
             .max_connections

@@ -12,8 +12,8 @@ use fallback::Fallback;
 pub use fallback::{FileJob, FileResult};
 
 use crate::{
-    Call, Code, Config, Error, Health, MAX_BATCH, MAX_MARK, Now, Options, Reservation, Result, Run,
-    Status, err,
+    Call, Code, Config, Error, Health, MAX_BATCH, MAX_MARK, NATIVE, Now, Options, Reservation,
+    Result, Run, Status, err,
     issuer::{Answer, Ask, Issuer, Progress, Turn},
     keys,
     meter::Meter,
@@ -45,11 +45,7 @@ impl Settings {
             step: options.int("step", 1..=100 * MAX_BATCH)?.unwrap_or(1000),
             reserve_ahead_ms: options.int("reserve_ahead_ms", 0..=DAY_MS)?.unwrap_or(600_000),
             table: None,
-            fallback: if cfg!(feature = "fallback") {
-                fallback::Settings::new(options)?
-            } else {
-                None
-            },
+            fallback: if NATIVE { fallback::Settings::new(options)? } else { None },
         })
     }
 }
@@ -84,7 +80,7 @@ impl Segments {
 
     /// A constant `None` lets drivers with no files leave the fallback's code out.
     fn fallback(&self) -> Option<&Fallback> {
-        self.fallback.as_ref().filter(|_| cfg!(feature = "fallback"))
+        self.fallback.as_ref().filter(|_| NATIVE)
     }
 
     pub fn may_fall_back(&self) -> bool {
@@ -197,7 +193,7 @@ impl Issuer for Segments {
 
     fn answer(&mut self, mut answer: Answer<'_>, _meter: &mut Meter) {
         self.dry_since_ms = None;
-        if let Some(fallback) = &mut self.fallback {
+        if let Some(fallback) = self.fallback.as_mut().filter(|_| NATIVE) {
             (fallback.in_use, fallback.stale) = (false, true);
             if answer.tag == FOR_FILE {
                 fallback.to_save = answer.grant.take();

@@ -21,7 +21,9 @@ pub use host::{Callback, Host, Log, callback_failed};
 use shared::Shared;
 use shared::State;
 pub use tickmint_core::{Call, Config, Kind, Notice, Options, Poll, Request, Value, check_reading};
-use tickmint_core::{Cursor, Failure, Generator, Health, Mode, Now, Result, Stats, StoreLocation};
+use tickmint_core::{
+    Cursor, Error, Failure, Generator, Health, Mode, Now, Result, Stats, StoreLocation,
+};
 
 use crate::{
     clock,
@@ -153,18 +155,23 @@ impl Driver {
         if self.config.store == Some(StoreLocation::Host) || self.host.worker.is_some() {
             host::check_not_inside(shared.id())?;
         }
+        let count = |error: &Error| shared.lock().generator.count_refusal(error);
         loop {
             let reading = match &self.host.clock {
                 Some(clock) if !self.closed.load(Relaxed) => {
                     let readings_before = shared.lock().host_reading.1;
-                    Some((host::call(shared.id(), &**clock)??, Some(readings_before)))
+                    Some((
+                        host::call(shared.id(), &**clock).flatten().inspect_err(count)?,
+                        Some(readings_before),
+                    ))
                 }
                 _ => None,
             };
             match self.take(call, reading)? {
                 Step::NeedWorker => {
                     let ask = |worker: &Callback<i128>| host::call(shared.id(), &**worker)?;
-                    self.bind(self.host.worker.as_ref().map(ask).transpose()?)?;
+                    let worker = self.host.worker.as_ref().map(ask).transpose();
+                    worker.and_then(|worker| self.bind(worker)).inspect_err(count)?;
                 }
                 step => return Ok(step),
             }
@@ -326,7 +333,8 @@ impl Driver {
     /// The same, for a binding that has had to ask for the health itself.
     pub fn metrics_with(&self, health: &Health) -> Snapshot {
         let state = self.shared().lock();
-        Snapshot::new(&self.config, state.generator.stats(), state.generator.metrics(), health)
+        let metrics = state.generator.metrics().expect("this crate turns the feature on");
+        Snapshot::new(&self.config, state.generator.stats(), metrics, health)
     }
 
     /// Forgets every grant. Call it after a snapshot of this process's memory is restored.

@@ -17,7 +17,7 @@ public struct Health: Sendable {
 /// What all generators have.
 ///
 /// A call blocks only if it needs the store or the clock, and for `timeoutMs` at most. The `Async`
-/// twins never block, and can be cancelled.
+/// twins never wait, and can be cancelled. Clock and worker callbacks run on the caller's thread.
 public class Generator: CustomStringConvertible, @unchecked Sendable {
   // Unchecked only because it has subclasses: all state is behind the native library's locks.
   private let engine: Engine

@@ -111,7 +111,7 @@ impl Url {
         let hosts: Option<Vec<_>> = hosts.split(',').map(|host| Host::parse(host.trim())).collect();
         let Some(hosts) = hosts.filter(|_| !stray) else {
             return Err(fault(
-                "is not like kind://user:password@host:port/path?name=value&name=value; in a password, write / as %2F and ? as %3F",
+                "is malformed. Parameters come after ?, as name=value joined by &; in a password, write / as %2F and ? as %3F",
             ));
         };
         let mut url = Self {

@@ -19,7 +19,7 @@ final class CrossingTests: XCTestCase {
       return try await group.reduce([], +)
     }
     XCTAssertEqual(Set(values).count, 160_008)
-    pair.forEach { $0.close() }
+    for ids in pair { ids.close() }
     fails("closed", pair[0].nextId)
   }
 

@@ -151,6 +151,41 @@ class CrossingTest {
   }
 
   @Test
+  void mixingCallsAndBatchesWastesFewSegmentIds() {
+    var ids = Segments.builder().store("memory:").build();
+    for (int round = 0; round < 4000; round++) {
+      LongStream.range(0, 10).forEach(index -> ids.nextId());
+      ids.nextIds(2);
+    }
+    assertTrue(ids.nextId() < 48_000 * 1.3);
+    assertEquals(48_001, ids.metrics().get("issued_total"));
+  }
+
+  @Test
+  void aRunEndsWhenTheStoreIsFoundToHaveLostWrites() throws Exception {
+    var marks = new AtomicReference<>(Stores.memory());
+    var ids =
+        Segments.builder()
+            .store(
+                (key, floor, count, limit) -> {
+                  assertTrue(Thread.currentThread().isDaemon());
+                  return marks.get().reserve(key, floor, count, limit);
+                })
+            .build();
+    LongStream.range(0, 300_000).forEach(index -> ids.nextId());
+    marks.set(Stores.memory());
+    fails(
+        "store_regressed",
+        () -> {
+          while (ids.health().status().equals("ok")) {
+            LongStream.range(0, 100).forEach(index -> ids.nextId());
+          }
+          Thread.sleep(500);
+          ids.nextId();
+        });
+  }
+
+  @Test
   void stampsRisePastRemoteOnesInABurst() {
     var hlc = Hlc.builder().node("a").build();
     long last = 0;

@@ -15,20 +15,34 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.function.Function;
 
 /**
  * What all generators have.
  *
  * <p>A call blocks only if it needs the store or the clock, and for the timeout at most. The {@code
- * Async} twins never block. Rare events go to the {@link System.Logger} named {@code dev.tickmint}.
+ * Async} twins never wait, though clock and worker callbacks run on the calling thread. Rare events
+ * go to the {@link System.Logger} named {@code dev.tickmint}.
  */
 public abstract sealed class Generator implements AutoCloseable
     permits IdGenerator, OrderNumbers, Hlc {
+  /** The default would start a thread for each poll on a machine with few cores. */
+  private static final Executor POLLERS =
+      Executors.newCachedThreadPool(
+          work -> {
+            var thread = new Thread(work, "tickmint-async");
+            thread.setDaemon(true);
+            return thread;
+          });
+
   static {
+    Rust.prepare();
     var logger = System.getLogger("dev.tickmint");
     Tickmint_ffiKt.setSink(
         (isWarning, message) -> {
+          SharedRun.NOTICES.incrementAndGet();
           try {
             logger.log(isWarning ? Level.WARNING : Level.INFO, message);
           } catch (RuntimeException ignored) {
@@ -88,7 +102,7 @@ public abstract sealed class Generator implements AutoCloseable
     try {
       long waitMs = future.isDone() ? 0 : pending.step();
       if (waitMs > 0) {
-        CompletableFuture.delayedExecutor(waitMs, MILLISECONDS)
+        CompletableFuture.delayedExecutor(waitMs, MILLISECONDS, POLLERS)
             .execute(() -> step(pending, read, future));
         return;
       }
@@ -155,19 +169,21 @@ public abstract sealed class Generator implements AutoCloseable
         runway);
   }
 
-  /** Counters since the generator was made. This ends the shared run, so as to count it. */
+  /** Counters since the generator was made. */
   public final Map<String, Long> stats() {
-    run.end();
+    run.count();
     return Rust.map(engine.stats());
   }
 
-  /** The figures of {@link #metricsText} as plain numbers. A run is counted when it ends. */
+  /** The figures of {@link #metricsText} as plain numbers. */
   public final Map<String, Double> metrics() {
+    run.count();
     return Map.copyOf(engine.metrics());
   }
 
   /** The figures of generators, in Prometheus's text format. */
   public static String metricsText(Generator... generators) {
+    Arrays.stream(generators).forEach(each -> each.run.count());
     return Tickmint_ffiKt.prometheusText(
         Arrays.stream(generators).map(each -> each.engine).toList());
   }

@@ -49,7 +49,7 @@ public final class Layout {
 
   /** The names that {@link #preset} takes. */
   public static List<String> presetNames() {
-    return List.copyOf(Tickmint_ffiKt.presetList());
+    return List.copyOf(Rust.call(Tickmint_ffiKt::presetList));
   }
 
   /** The time of tick 0. */

@@ -2,8 +2,12 @@ package dev.tickmint;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.sun.jna.CallbackThreadInitializer;
+import com.sun.jna.Native;
 import dev.tickmint.internal.Entry;
 import dev.tickmint.internal.RawException;
+import dev.tickmint.internal.uniffiCallbackInterfaceCallbacks;
+import dev.tickmint.internal.uniffiCallbackInterfaceSink;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -14,7 +18,17 @@ final class Rust {
   /** Longer than every limit on parsed text, so that what is cut to it is still refused. */
   private static final int LONGEST_TEXT = 8192;
 
+  static {
+    // JNA would attach refill threads so that one stuck in a callback keeps the JVM alive.
+    var daemon = new CallbackThreadInitializer(true, true, "tickmint-refill");
+    Native.setCallbackThreadInitializer(uniffiCallbackInterfaceCallbacks.reserve.INSTANCE, daemon);
+    Native.setCallbackThreadInitializer(uniffiCallbackInterfaceSink.emit.INSTANCE, daemon);
+  }
+
   private Rust() {}
+
+  /** This class has to be set up before the generated code is first used. */
+  static void prepare() {}
 
   interface Call<T> {
     T run() throws RawException;

@@ -19,6 +19,9 @@ final class SharedRun {
 
   private static final Run EMPTY = new Run(0, 0, 0, -1, new AtomicLong());
 
+  /** Stands in for the clock of segment runs, which so end when a generator stops. */
+  static final AtomicLong NOTICES = new AtomicLong();
+
   private final Engine engine;
   private final boolean timed;
   private final ReentrantLock lock = new ReentrantLock();
@@ -35,7 +38,7 @@ final class SharedRun {
   }
 
   private long now() {
-    return timed ? System.currentTimeMillis() : 0;
+    return timed ? System.currentTimeMillis() : NOTICES.get();
   }
 
   private long take(long unixMs) {
@@ -71,13 +74,25 @@ final class SharedRun {
     return ended == EMPTY ? 0 : Math.min(ended.next.getAndSet(ended.count), ended.count) - 1;
   }
 
+  /** Has the core count what has been handed out so far. */
+  void count() {
+    lock.lock();
+    try {
+      if (run != EMPTY) {
+        engine.countLease(Math.min(run.next.get(), run.count) - 1);
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
   /** Call it after any other use of the engine: what that gave lies above the run. */
   void end() {
     lock.lock();
     try {
       long used = retire();
       if (used > 0) {
-        engine.endLease(used);
+        engine.countLease(used);
       }
     } finally {
       lock.unlock();
