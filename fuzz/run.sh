@@ -3,6 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
+scripts/need.sh c++ g++
 host=$(rustc -vV | sed -n 's/^host: //p')
 coverage=-Cllvm-args=-sanitizer-coverage
 RUSTFLAGS="-Cpasses=sancov-module $coverage-level=4 $coverage-inline-8bit-counters $coverage-pc-table $coverage-trace-compares" \

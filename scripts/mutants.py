@@ -52,8 +52,8 @@ MUTANTS = [
     (
         "a ticket that is overdue is closed",
         "core/src/refill.rs",
-        "mono_ms > open.sent_ms + open.timeout_ms",
-        "false",
+        "open.sent_ms + open.timeout_ms)",
+        "open.sent_ms + u64::MAX / 2)",
     ),
     ("lent values count as issued", "core/src/generator.rs", "self.issuer.settle(used);", ""),
     ("a stamp exceeds the last one", "core/src/hlc.rs", ".max(self.next)\n", "\n"),
