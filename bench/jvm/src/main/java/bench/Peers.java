@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import me.ahoo.cosid.segment.IdSegmentDistributor;
@@ -68,6 +69,15 @@ public class Peers {
     }
   }
 
+  /** CosId's blocks come from memory, and are large. */
+  record Counter(String getNamespace, String getName, long getStep, AtomicLong maxId)
+      implements IdSegmentDistributor {
+    @Override
+    public long nextMaxId(long step) {
+      return maxId.addAndGet(step);
+    }
+  }
+
   @Setup
   public void open() throws Exception {
     store = Files.createTempFile("tickmint", ".db");
@@ -81,7 +91,8 @@ public class Peers {
       case "Hutool" -> ids = new cn.hutool.core.lang.Snowflake(1, 1)::nextId;
       case "CosId" -> {
         ids = new MillisecondSnowflakeId(1)::generate;
-        segments = new SegmentChainId(new IdSegmentDistributor.Atomic(1000))::generate;
+        segments =
+            new SegmentChainId(new Counter("bench", "ids", 100_000, new AtomicLong()))::generate;
       }
       default -> {
         ids = Snowflake.builder().store(store).build()::nextId;
