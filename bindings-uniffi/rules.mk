@@ -36,7 +36,8 @@ $(JAVA_FORMAT):
 		-Dartifact=com.google.googlejavaformat:google-java-format:1.28.0:jar:all-deps
 
 # The compiler is the linter: each pom has -Xlint and -Werror.
-lint-jvm: $(JAVA_FORMAT) $(JAR)
+lint-jvm: $(JAVA_FORMAT) build/jar-installed
+	$(MVN) --file bindings-uniffi/jvm javadoc:javadoc
 	@java -jar $(JAVA_FORMAT) --dry-run --set-exit-if-changed $(JAVA_FILES)
 
 format-jvm: $(JAVA_FORMAT)

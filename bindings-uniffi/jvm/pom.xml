@@ -87,7 +87,14 @@
           <doclint>all,-missing</doclint>
           <legacyMode>true</legacyMode>
           <sourcepath>src/main/java</sourcepath>
-
+          <!-- The generated classes come from the installed jar. -->
+          <additionalDependencies>
+            <additionalDependency>
+              <groupId>dev.tickmint</groupId>
+              <artifactId>tickmint</artifactId>
+              <version>${project.version}</version>
+            </additionalDependency>
+          </additionalDependencies>
         </configuration>
       </plugin>
     </plugins>
