@@ -1,5 +1,6 @@
 """`tickmint next`, `inspect`, `check` and `doctor`."""
 
+import contextlib
 import json
 import os
 import pty
@@ -146,12 +147,18 @@ def test_check_needs_little_memory_for_an_endless_line(arguments):
 def test_check_shows_progress_on_a_terminal():
     Path("input").write_text(f"{GOOD}\n" * 200_000)
     ours, theirs = pty.openpty()
-    subprocess.run(
-        [DIST / "tickmint", "check", "input"], stderr=theirs, env={"TERM": "xterm"}, check=True
+    process = subprocess.Popen(
+        [DIST / "tickmint", "check", "input"], stderr=theirs, env={"TERM": "xterm"}
     )
-    shown = os.read(ours, 1 << 16).decode()
-    assert "/4000000" in shown
-    assert "200000 checked, 0 bad" in shown
+    os.close(theirs)
+    shown = b""
+    # A terminal whose other end has closed gives an error.
+    with contextlib.suppress(OSError):
+        while part := os.read(ours, 4096):
+            shown += part
+    assert process.wait() == 0
+    assert b"/4000000" in shown
+    assert b"200000 checked, 0 bad" in shown
 
 
 def findings(*arguments, **options):
