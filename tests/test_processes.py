@@ -6,6 +6,7 @@ import time
 
 import pytest
 from drawers import LANGUAGES, Drawer
+from rig.expect import assert_distinct
 
 pytestmark = pytest.mark.usefixtures("folder")
 
@@ -15,10 +16,6 @@ SHARED = [
     ("Segments", {"store": "ids.db", "step": 100}),
     ("OrderNumbers", {"store": "ids.db", "format": "{YYMMDD}{serial:9}{luhn}"}),
 ]
-
-
-def assert_distinct(lines):
-    assert len(set(map(int, lines))) == len(lines)
 
 
 @pytest.mark.parametrize(("kind", "options"), SHARED)
@@ -32,7 +29,7 @@ def test_both_languages_draw_together_while_others_are_killed(kind, options):
         lines += victim.kill()
     drawn = [drawer.finish() for drawer in steady]
     assert list(map(len, drawn)) == [100_000] * 2
-    assert_distinct(lines + drawn[0] + drawn[1])
+    assert_distinct(list(map(int, lines + drawn[0] + drawn[1])))
 
 
 def test_a_generator_built_for_each_id_never_repeats():
@@ -42,7 +39,7 @@ def test_a_generator_built_for_each_id_never_repeats():
     ]
     lines = [line for drawer in drawers for line in drawer.finish()]
     assert len(lines) == 20_000
-    assert_distinct(lines)
+    assert_distinct(list(map(int, lines)))
 
 
 @pytest.mark.parametrize("language", LANGUAGES)

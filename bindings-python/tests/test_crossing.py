@@ -9,7 +9,6 @@ import threading
 import time
 import weakref
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -17,15 +16,9 @@ import numpy
 import pyarrow
 import pytest
 import tickmint
+from rig.expect import fails
 from tickmint import Hlc, Layout, OrderNumbers, Segments, Snowflake
 from tickmint.testing import ManualClock, MemoryStore, check_store
-
-
-@contextmanager
-def fails(code, kind=tickmint.TickmintError):
-    with pytest.raises(kind) as caught:
-        yield caught
-    assert caught.value.code == code
 
 
 class Store:
@@ -46,7 +39,7 @@ class Store:
     ],
 )
 def test_an_option_of_the_wrong_type_is_a_type_error(options):
-    with fails("invalid_config", TypeError):
+    with fails("invalid_config", kind=TypeError):
         Snowflake(**{"store": "memory:", **options})
 
 
@@ -62,25 +55,25 @@ def test_an_option_of_the_wrong_type_is_a_type_error(options):
     ],
 )
 def test_an_option_out_of_range_is_a_value_error(options):
-    with fails("invalid_config", ValueError):
+    with fails("invalid_config", kind=ValueError):
         Snowflake(store="memory:", **options)
 
 
 def test_bad_arguments_cost_no_value():
     ids = Segments(store="memory:")
     for count in (-1, 10_000_001, 2**64, 10**50):
-        with fails("invalid_argument", ValueError):
+        with fails("invalid_argument", kind=ValueError):
             ids.next_array(count)
     for call in (ids.next_ids, Layout.preset("default").decode, Hlc().update):
         for value in (1.0, None, True, b"1"):
-            with fails("invalid_argument", TypeError):
+            with fails("invalid_argument", kind=TypeError):
                 call(value)
     for call in (
         tickmint.luhn.is_valid,
         tickmint.parse_order_number,
         tickmint.is_valid_order_number,
     ):
-        with fails("invalid_argument", TypeError):
+        with fails("invalid_argument", kind=TypeError):
             call(7359144)
     assert not any(map(tickmint.luhn.is_valid, ["", "\xb2", "\uff15\uff19", "5\ud800"]))
     assert ids.next_ids(numpy.int32(2)) == [1, 2]
@@ -134,7 +127,7 @@ def test_arrays_reach_numpy_and_pyarrow_with_no_copy():
     with fails("time_out_of_range"):
         _ = Layout.preset("yitter").decode(2**62).datetime
     for wrong in (column.astype(float), column.astype(">i8"), column.astype("i4"), b"12345678"):
-        with fails("invalid_argument", TypeError):
+        with fails("invalid_argument", kind=TypeError):
             ids.layout.unix_ms_array(wrong)
 
 
@@ -145,7 +138,7 @@ def test_id_range_takes_aware_times_only():
         layout.id_range(1_577_836_801_000, start.astimezone(ZoneInfo("Asia/Tokyo")))
         == (1000 << 22,) * 2
     )
-    with fails("invalid_argument", ValueError):
+    with fails("invalid_argument", kind=ValueError):
         layout.id_range(datetime(2024, 1, 1), start)
 
 

@@ -3,12 +3,12 @@
 //! Results are bare integers, as a record would cost three calls more.
 
 use std::{
-    sync::{Mutex, PoisonError},
+    sync::{Mutex, MutexGuard, PoisonError},
     time::{Duration, Instant},
 };
 
 use tickmint::driver::{Call, Kind};
-use tickmint_core::Run;
+use tickmint_core::{BURST, Run};
 
 use crate::{Result, engine::Engine};
 
@@ -18,8 +18,6 @@ const PACE: Duration = Duration::from_micros(100);
 /// segments, whose IDs are scarce, this small a part of it.
 const GROWTH: u64 = 32;
 const SEGMENT_PART: u64 = 4;
-/// Until a spell has used this many values, runs are of one.
-const BURST: u64 = 8;
 
 #[derive(Default)]
 pub struct Leases(Mutex<Option<Spell>>);
@@ -34,6 +32,21 @@ struct Spell {
     counted: u64,
 }
 
+impl Leases {
+    fn lock(&self) -> MutexGuard<'_, Option<Spell>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Spell {
+    /// Notes that `used` followers have been handed out, and returns how many of them are new.
+    fn count(&mut self, used: i64) -> u64 {
+        let new = (used as u64).saturating_sub(self.counted);
+        self.counted += new;
+        new
+    }
+}
+
 #[uniffi::export]
 impl Engine {
     /// Ends the latest run, of which `used` values followed the first, and gives another.
@@ -41,13 +54,11 @@ impl Engine {
     /// Returns its one value, or the complement of its first if `lease_shape` has more to tell, or
     /// `i64::MIN` if the call would have to wait. It neither blocks nor calls the host.
     fn lease(&self, used: i64) -> Result<i64> {
-        let (mut spell, at) =
-            (self.leases.0.lock().unwrap_or_else(PoisonError::into_inner), Instant::now());
+        let (mut spell, at) = (self.leases.lock(), Instant::now());
         let goes_on = |spell: &Spell| {
             used as u64 + 1 == spell.run.count && at - spell.at <= PACE * spell.run.count as u32
         };
-        let uncounted =
-            spell.as_ref().map_or(0, |spell| (used as u64).saturating_sub(spell.counted));
+        let uncounted = spell.as_mut().map_or(0, |spell| spell.count(used));
         let so_far = spell.take().filter(goes_on).map_or(0, |spell| spell.used + spell.run.count);
         let mut call = Call::run(match self.driver.config().kind() {
             _ if so_far < BURST => 0,
@@ -64,7 +75,7 @@ impl Engine {
 
     /// The count of that run times 64, plus the power of two that is its step.
     fn lease_shape(&self) -> i64 {
-        let spell = self.leases.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let spell = self.leases.lock();
         spell.as_ref().map_or(0, |Spell { run, .. }| {
             run.count as i64 * 64 + i64::from(run.step.trailing_zeros())
         })
@@ -72,9 +83,8 @@ impl Engine {
 
     /// Counts the followers that have been `used` of the latest run so far.
     fn count_lease(&self, used: i64) {
-        if let Some(spell) = &mut *self.leases.0.lock().unwrap_or_else(PoisonError::into_inner) {
-            self.driver.count_followers((used as u64).saturating_sub(spell.counted));
-            spell.counted = spell.counted.max(used as u64);
+        if let Some(spell) = &mut *self.leases.lock() {
+            self.driver.count_followers(spell.count(used));
         }
     }
 }

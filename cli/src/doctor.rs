@@ -58,14 +58,14 @@ fn store(store: &Admin) -> Result<Finding> {
 }
 
 fn pool(store: &Admin, config: &Config, layout: &Layout, now_ms: i64) -> Result<Finding> {
-    let settings = keys::settings(&config.name, "snowflake", &layout.to_string());
+    let settings = keys::snowflake_settings(&config.name, layout);
     if ![0, settings.count].contains(&store.reserve(&Reservation::read(&settings.key))?) {
         return Ok((
             Status::Down,
             format!("config_mismatch: {} was first used with another layout", config.name),
         ));
     }
-    let (prefix, pool) = (format!("snowflake/{}/", config.name), config.pool().unwrap_or_default());
+    let (prefix, pool) = (keys::snowflake_prefix(&config.name), config.pool().unwrap_or_default());
     let marks = store.list(&prefix)?;
     let marks = marks
         .iter()
@@ -143,9 +143,7 @@ pub fn run(arguments: Arguments, output: &mut Output) -> Result<(), Stop> {
     findings.push((
         "clock",
         match &arguments.ntp {
-            Some(server) => Health::judge_offset(
-                ntp::offset_ms(server).as_ref().copied().map_err(String::as_str),
-            ),
+            Some(server) => Health::judge_offset(&ntp::offset_ms(server)),
             None => (Status::Ok, format!("it reads {}; give --ntp to compare it", Iso(now_ms))),
         },
     ));

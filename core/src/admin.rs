@@ -2,7 +2,7 @@
 //!
 //! Both only raise marks until the fences are in place, so either may be cut off and run again.
 
-use alloc::{collections::BTreeSet, format, string::String, vec::Vec};
+use alloc::{collections::BTreeSet, string::String, vec::Vec};
 
 use crate::{
     MAX_MARK, OrderFormat, Reservation, Result, err, keys,
@@ -163,7 +163,7 @@ pub fn prune(
     now_ms: i64,
 ) -> Result<usize> {
     let length = format.printed_len();
-    let settings = keys::settings(name, &format!("order/{length}"), format.template());
+    let settings = keys::order_settings(name, format);
     let fault = match is_name(name)
         .then(|| store.reserve(&Reservation::read(&settings.key)))
         .transpose()?

@@ -1,6 +1,6 @@
 //! The state machine that drivers run.
 
-use alloc::{boxed::Box, format, vec::Vec};
+use alloc::{boxed::Box, vec::Vec};
 
 use crate::{
     Call, Code, Config, Error, Failure, FileJob, FileResult, Health, Kind, MemoryStore, Metrics,
@@ -58,7 +58,7 @@ impl Generator {
         let name = &config.name;
         let (issuer, settings): (Box<dyn Issuer>, _) = match config.settings.clone() {
             Settings::Snowflake(settings) => {
-                let first = keys::settings(name, "snowflake", &format!("{}", settings.layout));
+                let first = keys::snowflake_settings(name, &settings.layout);
                 (Box::new(Snowflake::new(settings, &config, random.fork())), first)
             }
             Settings::Segments(settings) => {
@@ -67,8 +67,7 @@ impl Generator {
                 (Box::new(Segments::new(settings)), first)
             }
             Settings::Orders(settings) => {
-                let kind = format!("order/{}", settings.format.printed_len());
-                let first = keys::settings(name, &kind, settings.format.template());
+                let first = keys::order_settings(name, &settings.format);
                 (Box::new(Numbers::new(settings)), first)
             }
             Settings::Hlc(settings) => {
@@ -201,6 +200,10 @@ impl Generator {
         self.refill.verified || self.config.store.is_none() || self.issuer.with_fallback().is_some()
     }
 
+    fn may_fall_back(&mut self) -> bool {
+        self.issuer.with_fallback().is_some_and(|segments| segments.may_fall_back())
+    }
+
     fn check_reading(&self, now: Now) -> Result<()> {
         if (0..=MAX_READING_MS).contains(&now.wall_ms) || self.config.kind() == Kind::Segments {
             return Ok(());
@@ -214,7 +217,7 @@ impl Generator {
             self.refill.retry_now();
             failures
         });
-        let spare = self.issuer.with_fallback().is_some_and(|segments| segments.may_fall_back());
+        let spare = self.may_fall_back();
         match &self.refill.failure {
             Some(Failure::Lasting(error))
                 if failures > failures_before
@@ -363,10 +366,9 @@ impl Generator {
             (Some(error), _) | (_, Err(error)) => health.down(error),
             (None, Ok(now)) => self.issuer.report(*now, &mut health),
         }
+        let spare = self.may_fall_back();
         if let (None, Some(failure)) = (&self.refill.stopped, &self.refill.failure) {
             self.refill.last_call_ms = Some(mono_ms);
-            let spare =
-                self.issuer.with_fallback().is_some_and(|segments| segments.may_fall_back());
             let dry = !spare && (self.issuer.stock() == 0 || health.runway_ms == Some(0));
             let (status, error) =
                 (if dry { Status::Down } else { Status::Degraded }, failure.error());

@@ -67,12 +67,12 @@ impl Health {
     }
 
     /// What a time server's word on the clock comes to. One that is silent stops nothing.
-    pub fn judge_offset(offset_ms: Result<f64, &str>) -> (Status, String) {
+    pub fn judge_offset(offset_ms: &Result<f64, String>) -> (Status, String) {
         match offset_ms {
             Err(reason) => {
                 (Status::Degraded, alloc::format!("the NTP server gave no time: {reason}"))
             }
-            Ok(ms) => {
+            &Ok(ms) => {
                 let status = match ms.abs() / Self::MAX_OFFSET_MS {
                     ..=1.0 => Status::Ok,
                     ..=2.0 => Status::Degraded,

@@ -2,7 +2,7 @@
 
 use alloc::{format, string::String};
 
-use crate::{Reservation, store::fingerprint};
+use crate::{Layout, OrderFormat, Reservation, store::fingerprint};
 
 /// The version of the keys and of what their marks count. It is part of every fingerprint.
 const FORMAT: u32 = 1;
@@ -30,6 +30,11 @@ pub fn segment(name: &str, shared: bool) -> String {
     format!("{}/{name}", if shared { "row" } else { "segment" })
 }
 
+/// What stands before the worker number in the keys of ticks.
+pub fn snowflake_prefix(name: &str) -> String {
+    format!("snowflake/{name}/")
+}
+
 /// What stands before the stem in the keys of serials.
 pub fn order_prefix(name: &str, length: usize) -> String {
     format!("order/{name}/{length}/")
@@ -39,6 +44,16 @@ pub fn order_prefix(name: &str, length: usize) -> String {
 pub fn settings(name: &str, kind: &str, settings: &str) -> Reservation {
     let count = fingerprint(format_args!("{FORMAT} {settings}"));
     Reservation { key: format!("settings/{name}/{kind}"), floor: 0, count, limit: count }
+}
+
+/// [`settings`] for a Snowflake.
+pub fn snowflake_settings(name: &str, layout: &Layout) -> Reservation {
+    settings(name, "snowflake", &format!("{layout}"))
+}
+
+/// [`settings`] for order numbers, which have them for each printed length.
+pub fn order_settings(name: &str, format: &OrderFormat) -> Reservation {
+    settings(name, &format!("order/{}", format.printed_len()), format.template())
 }
 
 /// Raises the alarm, if its mark is no higher than `even`.

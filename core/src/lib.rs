@@ -52,7 +52,7 @@ pub use options::{Options, Value};
 pub use order::{OrderFormat, OrderNumber};
 pub use refill::{Failure, Poll, Request};
 pub use segments::{FileJob, FileResult};
-pub use snowflake::{Cursor, CursorId, Update};
+pub use snowflake::{BURST, Cursor, CursorId, Update};
 pub use stamp::Stamp;
 pub use store::{MAX_MARK, MemoryStore, Reservation};
 pub use text::{IdText, TextForm};

@@ -9,8 +9,8 @@ import tickmint
 
 
 @contextlib.contextmanager
-def fails(code, match=None):
-    with pytest.raises(tickmint.TickmintError, match=match) as caught:
+def fails(code, match=None, kind=tickmint.TickmintError):
+    with pytest.raises(kind, match=match) as caught:
         yield caught
     assert caught.value.code == code, caught.value
 

@@ -278,9 +278,7 @@ impl Service {
             .map(|each| (each.driver.config(), each.driver.health()))
             .collect();
         let offset_ms = self.offset_ms();
-        let clock = offset_ms
-            .as_ref()
-            .map(|offset| Health::judge_offset(offset.as_ref().copied().map_err(String::as_str)));
+        let clock = offset_ms.as_ref().map(Health::judge_offset);
         let (status, reason) = clock.filter(|(status, _)| *status != Status::Ok).unzip();
         let mut whole = Health {
             status: status.unwrap_or(Status::Ok),

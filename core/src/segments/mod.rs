@@ -55,8 +55,6 @@ pub(crate) struct Segments {
     stock: Stock,
     /// IDs below this may have been granted by writes that the store lost.
     fence: u64,
-    /// How many IDs the range had before any fence.
-    size: u64,
     /// The two latest samples of the monotonic time and of how many IDs had been issued by then.
     samples: Option<[(u64, u64); 2]>,
     fallback: Option<Fallback>,
@@ -68,7 +66,6 @@ impl Segments {
     pub fn new(settings: Settings) -> Self {
         let fallback = settings.fallback.clone().map(Fallback::new);
         Self {
-            size: settings.ids.end - settings.ids.start,
             settings,
             stock: Stock::default(),
             fence: 0,
@@ -98,7 +95,8 @@ impl Segments {
         let silent = self.dry_since_ms.is_some_and(|ms| mono_ms >= ms + patience_ms(config));
         let outage = failure.map_or(silent, |code| code == Code::StoreUnavailable);
         let draw = if outage && need > 0 { need.max(self.settings.step) } else { 0 };
-        self.fallback.as_mut()?.poll(&config.name, draw, &self.settings.ids, mono_ms)
+        let ids = self.open_ids();
+        self.fallback.as_mut()?.poll(&config.name, draw, &ids, mono_ms)
     }
 
     pub fn answer_file(&mut self, result: Result<FileResult>, mono_ms: u64) {
@@ -120,8 +118,14 @@ impl Segments {
         self.samples.iter().flatten().map(since).fold(0.0, f64::max)
     }
 
+    /// The part of the range that no fence has closed.
+    fn open_ids(&self) -> Range<u64> {
+        let ids = &self.settings.ids;
+        self.fence.clamp(ids.start, ids.end)..ids.end
+    }
+
     fn left(&self) -> u64 {
-        self.stock.left_in(&self.settings.ids)
+        self.stock.left_in(&self.open_ids())
     }
 
     fn exhausted(&self) -> Error {
@@ -167,7 +171,8 @@ impl Issuer for Segments {
     }
 
     fn ask(&mut self, name: &str, flights: &[Flight], mono_ms: u64) -> Option<Ask> {
-        let Settings { ref ids, step, reserve_ahead_ms, .. } = self.settings;
+        let Settings { step, reserve_ahead_ms, .. } = self.settings;
+        let ids = self.open_ids();
         let Stock { len, issued, known, need, .. } = self.stock;
         let need = need.count(mono_ms);
         // Aiming at no more than was issued lets the total at most double with each block.
@@ -214,9 +219,7 @@ impl Issuer for Segments {
                  NAME=ID, with 1 if the name is new, then restart"
             ));
         }
-        let ids = &mut self.settings.ids;
         self.fence = self.fence.max(marks[0]);
-        ids.start = ids.start.max(self.fence).min(ids.end);
         self.stock.cut(self.fence);
         self.fallback.iter_mut().for_each(|fallback| fallback.stale = true);
         Ok(())
@@ -254,7 +257,7 @@ impl Issuer for Segments {
         let (rate, left) = (self.rate(now.mono_ms), self.left() + self.stock.len);
         let stock = self.stock.len + self.fallback().map_or(0, |fallback| fallback.report(health));
         health.runway_ms = (rate > 0.0).then(|| (stock as f64 * 1e3 / rate) as u64);
-        let size = self.size;
+        let size = self.settings.ids.end - self.settings.ids.start;
         health.share_used = Some(1.0 - left as f64 / size as f64);
         if left == 0 {
             health.down(&self.exhausted());

@@ -10,6 +10,7 @@ use super::Settings;
 use crate::{
     Reservation,
     issuer::{Answer, Ask, Need},
+    keys,
     meter::Meter,
     refill::Flight,
 };
@@ -147,7 +148,7 @@ impl Claims {
             let worker = self.pick(at.fresh).filter(|&worker| !in_flight(worker))?;
             Some((worker, at.fresh, claim, CLAIM))
         })?;
-        let key = format!("snowflake/{name}/{worker}");
+        let key = format!("{}{worker}", keys::snowflake_prefix(name));
         let reservation = Reservation { key, floor, count, limit: floor + count };
         Some(Ask { reservation, known: self.mark(worker), tag: vec![worker, purpose] })
     }

@@ -29,7 +29,7 @@ use crate::{
 };
 
 /// With more values than this in one tick, a reading of the system clock may be reused.
-pub(crate) const BURST: u64 = 8;
+pub const BURST: u64 = 8;
 const YEAR_MS: i64 = 365 * 86_400_000;
 
 pub(crate) struct Snowflake {

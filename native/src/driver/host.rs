@@ -34,7 +34,6 @@ pub struct Host {
 pub type Log = Arc<dyn Fn(&Notice) + Send + Sync>;
 
 /// Gives notices to the host, each under the name of its generator.
-#[derive(Clone)]
 pub(super) struct Logger {
     pub subject: String,
     pub log: Option<Log>,

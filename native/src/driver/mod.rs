@@ -18,8 +18,7 @@ use std::{
 
 use host::Logger;
 pub use host::{Callback, Host, Log, callback_failed};
-use shared::Shared;
-use shared::State;
+use shared::{Shared, State};
 pub use tickmint_core::{Call, Config, Kind, Notice, Options, Poll, Request, Value, check_reading};
 use tickmint_core::{
     Cursor, Error, Failure, Generator, Health, Mode, Now, Result, Stats, StoreLocation,
