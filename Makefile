@@ -6,9 +6,12 @@ SHELL := bash
 .NOTPARALLEL:
 .DEFAULT_GOAL := test
 .PHONY: demo test dist bench lint format mutants clean test-rust test-python test-js test-faults-long servers fuzz
+.PHONY: test-installs release lint-project
 
 export CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/tickmint
 PYTHON ?= python3
+LINTERS := $(CACHE)/linters/bin
+TARGET := $(or $(CARGO_TARGET_DIR),target)
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 CORE := Cargo.toml Cargo.lock core/Cargo.toml $(shell find core/src -name '*.rs')
 NATIVE := $(CORE) native/Cargo.toml $(shell find native/src -name '*.rs')
@@ -24,11 +27,18 @@ demo: build/python-build
 	$(VENV)/pip install --quiet --target build/demo/site build/demo/*.whl
 	PYTHONPATH=build/demo/site $(VENV)/python examples/python/demo.py
 
-dist: build/wheel-built dist/tickmint-$(VERSION).tar.gz $(TARBALL) $(JAR) dist/tickmint
+dist: build/wheel-built $(SDIST) $(TARBALL) $(JAR) dist/tickmint
+
+# Joins what scripts/release-build.sh has left in build/release for each platform.
+release: $(SDIST) $(TARBALL) build/uniffi/generated
+	rm -rf dist/release && mkdir dist/release
+	cp -r build/release/jvm/* build/uniffi/resources && $(MAKE) --always-make --old-file=build/uniffi/generated $(JAR)
+	cp $(SDIST) $(JAR) build/release/python/* dist/release
+	node scripts/npm-packages.mjs $(TARBALL) build/release/addons dist/release
 
 dist/tickmint: $(NATIVE) $(CLI)
 	cargo build --release --locked -p tickmint-cli
-	mkdir -p dist && cp target/release/tickmint $@
+	mkdir -p dist && cp $(TARGET)/release/tickmint $@
 
 test: lint test-rust mutants test-js test-python test-jvm swift-if-present
 	fuzz/run.sh 2
@@ -38,6 +48,10 @@ test-rust:
 	cargo run --locked -p tickmint --features servers --example threads
 
 test-python: dist/tickmint servers
+
+test-installs: build/python-test build/python-installed $(SDIST) $(TARBALL)
+	scripts/conda.sh free-threaded python-freethreading=3.14
+	$(VENV)/pytest --quiet tests/installs
 
 servers:
 	scripts/servers.sh
@@ -54,7 +68,7 @@ FUZZ_SECONDS ?= 300
 fuzz:
 	fuzz/run.sh $(FUZZ_SECONDS)
 
-lint: lint-python lint-js lint-jvm
+lint: lint-project lint-python lint-js lint-jvm
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets --all-features -- -D warnings
 	for crate in bench/rust fuzz scripts/*-bindgen; do \
@@ -62,10 +76,18 @@ lint: lint-python lint-js lint-jvm
 		cargo clippy --locked --manifest-path $$crate/Cargo.toml --target-dir target -- -D warnings; \
 	done
 
-format: build/python-test $(NPM_TOOLS) format-jvm
+lint-project:
+	scripts/conda.sh linters actionlint=1.7 shellcheck=0.11 cargo-deny=0.19
+	PATH="$(LINTERS):$$PATH" actionlint .github/workflows/*
+	$(LINTERS)/shellcheck .ci/run scripts/*.sh fuzz/run.sh
+	$(LINTERS)/cargo-deny --locked check licenses
+	$(PYTHON) scripts/version.py
+	scripts/cross-check.sh
+
+format: build/python-test $(TEST_TOOLS) format-jvm
 	for crate in . bench/rust fuzz scripts/*-bindgen; do cargo fmt --all --manifest-path $$crate/Cargo.toml; done
 	$(VENV)/ruff check --fix-only --quiet && $(VENV)/ruff format --quiet
-	$(NPM_BIN)/biome check --write
+	$(TEST_BIN)/biome check --write
 
 bench: build/python-installed build/python-bench $(JS_INSTALLED) bench/node_modules/.package-lock.json
 bench: build/python-test dist/tickmint servers bench-jvm
@@ -80,5 +102,5 @@ bench/node_modules/.package-lock.json: bench/package-lock.json
 	cd bench && npm ci --no-audit --no-fund
 
 clean:
-	rm -rf build dist target node_modules bench/node_modules
-	rm -rf bindings-node/{dist,generated,node_modules}
+	rm -rf build dist target node_modules {bench,tests,tests/bundlers}/node_modules
+	rm -rf bindings-node/{dist,generated}

@@ -3,7 +3,7 @@ import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { build } from "esbuild";
 
-const { version } = JSON.parse(readFileSync("package.json", "utf8"));
+const { version } = JSON.parse(readFileSync("../package.json", "utf8"));
 
 /** @type {import("esbuild").Plugin} */
 const smallModule = {
@@ -16,19 +16,27 @@ const smallModule = {
 };
 
 /**
- * Holds a module as a string with a character for each byte. Gzipped, that is smaller than base 64,
+ * Holds a module as ASCII text, which survives any page's encoding: a character for each byte, and
+ * from 126 up a mark in front that holds the top bit. Gzipped, that is smaller than base 64,
  * in which a repeated run of bytes seldom looks the same twice.
  * @type {import("esbuild").Plugin}
  */
 const inlineModule = {
   name: "wasm as a string",
   setup(bundler) {
-    bundler.onLoad({ filter: /\.wasm$/ }, ({ path }) => ({
-      contents: `const text = ${JSON.stringify(readFileSync(path, "latin1"))};
-        const bytes = new Uint8Array(text.length);
-        for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
-        export default bytes;`,
-    }));
+    bundler.onLoad({ filter: /\.wasm$/ }, ({ path }) => {
+      const bytes = [...readFileSync(path)];
+      const codes = bytes.flatMap((byte) => (byte < 126 ? byte : [126 + (byte >> 7), byte & 127]));
+      const contents = `export default /* @__PURE__ */ ((text) => {
+        const bytes = new Uint8Array(${bytes.length});
+        for (let at = 0, to = 0; at < text.length; at++) {
+          const code = text.charCodeAt(at);
+          bytes[to++] = code < 126 ? code : (code << 7) | text.charCodeAt(++at);
+        }
+        return bytes;
+      })(${JSON.stringify(Buffer.from(codes).toString())});`;
+      return { contents };
+    });
   },
 };
 
@@ -59,4 +67,3 @@ for (const target of ["esm", "cjs", "workerd"]) {
   cpSync("generated/types", `dist/${target}`, { recursive: true });
 }
 writeFileSync("dist/cjs/package.json", '{ "type": "commonjs" }\n');
-cpSync("generated/addon.node", `dist/tickmint.${process.platform}-${process.arch}.node`);

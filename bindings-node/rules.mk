@@ -1,34 +1,62 @@
-.PHONY: lint-js
+.PHONY: js test-bundlers lint-js playground
 
 TARBALL := dist/tickmint-$(VERSION).tgz
-JS_INSTALLED := node_modules/tickmint/package.json
+JS_BUILT := bindings-node/dist/cjs/package.json
+ADDON := bindings-node/dist/addons/tickmint-$(VERSION).$(shell node -p 'process.platform + "-" + process.arch' 2>/dev/null).node
 LIBRARY := libtickmint_node.$(if $(filter Darwin,$(shell uname)),dylib,so)
+TEST_TOOLS := build/tests-tools
+TEST_BIN := $(CURDIR)/tests/node_modules/.bin
+NODE_TEST := node --test --test-timeout=600000 --test-reporter=spec
+JS_INSTALLED := build/js-installed
 
-$(NPM_TOOLS): bindings-node/package-lock.json
-	cd bindings-node && npm ci --no-audit --no-fund
+# The root's `prepare` script is `make js`, which is how npm builds from a git URL.
+$(NPM_TOOLS): package-lock.json
+	npm ci --ignore-scripts --no-audit --no-fund
 
-$(GENERATED)/addon.node: $(NATIVE) bindings-node/Cargo.toml $(wildcard bindings-node/addon/*)
+build/tests-tools build/tests/bundlers-tools build/bench-tools: build/%-tools: %/package-lock.json
+	cd $* && npm ci --no-audit --no-fund
+	mkdir -p $(@D) && touch $@
+
+js: $(JS_BUILT) $(ADDON)
+
+$(JS_BUILT): $(addprefix $(GENERATED)/,full_bg.wasm checks_bg.wasm testing_bg.wasm) package.json \
+		$(wildcard bindings-node/src/*) $(addprefix bindings-node/,build.js tsconfig.json)
+	rm -rf bindings-node/dist/{esm,cjs,workerd} $(GENERATED)/types
+	cd bindings-node && $(NPM_BIN)/tsc && node build.js
+
+$(ADDON): $(NATIVE) bindings-node/Cargo.toml $(wildcard bindings-node/addon/*)
 	cargo build --release --locked -p tickmint-node
-	mkdir -p $(GENERATED) && cp target/release/$(LIBRARY) $@
+	rm -rf $(@D) && mkdir -p $(@D) && cp $(TARGET)/release/$(LIBRARY) $@
 
-$(TARBALL): $(addprefix $(GENERATED)/,full_bg.wasm checks_bg.wasm testing_bg.wasm addon.node) \
-		$(wildcard bindings-node/src/*) $(addprefix bindings-node/,build.js package.json tsconfig.json)
-	mkdir -p dist && cp README.md LICENSE-MIT LICENSE-APACHE bindings-node
-	cd bindings-node && rm -rf dist generated/types && $(NPM_BIN)/tsc && node build.js
-	cd bindings-node && npm pack --silent --pack-destination ../dist
+$(TARBALL): $(JS_BUILT) $(ADDON)
+	mkdir -p dist && npm pack --silent --ignore-scripts --pack-destination dist
 
-# Installed at the root, it is what `import "tickmint"` finds from examples/, bench/ and tests/.
-$(JS_INSTALLED): $(TARBALL)
-	rm -rf node_modules
-	npm install --silent --prefix . --no-save --no-package-lock --no-audit --no-fund ./$(TARBALL)
+$(JS_INSTALLED): $(TARBALL) $(TEST_TOOLS)
+	rm -rf tests/node_modules/tickmint
+	cd tests && npm install --silent --no-save --no-audit --no-fund ../$(TARBALL)
 	touch $@
 
-lint-js: $(TARBALL)
-	$(NPM_BIN)/biome ci --error-on-warnings
-	$(NPM_BIN)/publint run --strict $(TARBALL)
+build/playground/index.html: $(JS_BUILT) $(wildcard examples/playground/*)
+	$(NPM_BIN)/esbuild examples/playground/{main.ts,style.css} --bundle --minify --format=esm \
+		--log-level=warning --outdir=$(@D)
+	cp examples/playground/index.html $@
 
-test-js: $(JS_INSTALLED)
+PORT ?= 8000
+playground: build/playground/index.html
+	$(NPM_BIN)/esbuild --servedir=$(<D) --serve=127.0.0.1:$(PORT) --watch=forever
+
+lint-js: $(JS_INSTALLED)
+	$(TEST_BIN)/biome ci --error-on-warnings
+	for project in examples examples/worker; do $(NPM_BIN)/tsc --project $$project; done
+	$(TEST_BIN)/publint run --strict $(TARBALL)
+	$(TEST_BIN)/attw $(TARBALL)
+
+test-js: $(JS_INSTALLED) build/playground/index.html
 	scripts/need.sh chromium chromium
-	node --test --test-timeout=300000 --test-reporter=spec tests/js/*.test.mjs
+	cd tests && $(NODE_TEST) js/*.test.mjs
+
+test-bundlers: $(TARBALL) build/tests/bundlers-tools $(TEST_TOOLS)
+	scripts/need.sh chromium chromium
+	cd tests && $(NODE_TEST) --test-concurrency=1 bundlers/*.test.mjs
 
 test-python: $(JS_INSTALLED)

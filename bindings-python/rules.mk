@@ -1,5 +1,6 @@
 .PHONY: lint-python
 
+SDIST := dist/tickmint-$(VERSION).tar.gz
 VENV := $(CURDIR)/build/venv/bin
 PYTHON_SOURCES := pyproject.toml bindings-python/Cargo.toml $(CLI) \
 	$(wildcard bindings-python/src/*.rs bindings-python/python/tickmint/*.py*)
@@ -19,7 +20,7 @@ build/wheel-built: $(NATIVE) $(PYTHON_SOURCES) build/python-build
 	$(VENV)/maturin build --release --locked --interpreter $(VENV)/python --out dist
 	touch $@
 
-dist/tickmint-$(VERSION).tar.gz: $(NATIVE) $(PYTHON_SOURCES) build/python-build
+$(SDIST): $(NATIVE) $(PYTHON_SOURCES) build/python-build
 	$(VENV)/maturin sdist --out dist
 
 build/python-installed: build/wheel-built

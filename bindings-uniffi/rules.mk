@@ -1,7 +1,7 @@
 .PHONY: lint-jvm format-jvm test-jvm bench-jvm swift format-swift test-swift swift-if-present
 
 JAR := dist/tickmint-$(VERSION).jar
-FFI := target/release/libtickmint_ffi.$(if $(filter Darwin,$(shell uname)),dylib,so)
+FFI := $(TARGET)/release/libtickmint_ffi.$(if $(filter Darwin,$(shell uname)),dylib,so)
 # The folder in which JNA looks on this platform.
 JNA_PLATFORM := $(shell uname -sm | tr 'A-Z _' 'a-z--' | sed s/arm64/aarch64/)
 MVN := mvn --batch-mode --quiet

@@ -25,6 +25,24 @@ MUTANTS = [
         "run.count, Relaxed",
     ),
     (
+        "a hand is dropped once the loan has changed",
+        "native/src/driver/loan.rs",
+        "hand.state.load(Relaxed) != state",
+        "false",
+    ),
+    (
+        "a hand is dropped once the clock has moved",
+        "native/src/driver/loan.rs",
+        "hand.reading.load(Relaxed) != reading",
+        "false",
+    ),
+    (
+        "only one thread has the hand",
+        "native/src/driver/loan.rs",
+        "self.holder.load(Relaxed) != thread",
+        "false",
+    ),
+    (
         "IDs come only from granted ticks",
         "core/src/snowflake/spans.rs",
         "g.ticks.contains(&tick)",

@@ -8,9 +8,7 @@ own="$CACHE/rust-wasm"
 if [[ -d "$(rustc --print sysroot)/lib/rustlib/$target" ]]; then
   exec cargo "$@"
 elif [[ -d "$own/lib/rustlib/$target" ]] || command -v micromamba >/dev/null; then
-  [[ -d "$own/lib/rustlib/$target" ]] ||
-    micromamba create --yes --quiet --prefix "$own" --override-channels --channel conda-forge \
-      rust=1.96 "rust-std-$target=1.96"
+  "$(dirname "$0")/conda.sh" rust-wasm rust=1.96 "rust-std-$target=1.96"
   # Build scripts run on this machine, and link with its own compiler.
   host=$("$own/bin/rustc" -vV | sed -n 's/^host: //p' | tr 'a-z-' 'A-Z_')
   exec env "CARGO_TARGET_${host}_LINKER=cc" PATH="$own/bin:$PATH" "$own/bin/cargo" "$@"

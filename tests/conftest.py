@@ -45,7 +45,7 @@ def url(request, servers, tmp_path):
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
     """An empty working folder and state directory, in which both packages are installed."""
-    (tmp_path / "node_modules").symlink_to(Path(__file__).parents[1] / "node_modules")
+    (tmp_path / "node_modules").symlink_to(Path(__file__).parent / "node_modules")
     for name in [name for name in os.environ if name.startswith("TICKMINT_")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("TICKMINT_STATE_DIR", str(tmp_path / "state"))

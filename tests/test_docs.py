@@ -1,6 +1,7 @@
 """Runs the examples, and the Python and JavaScript in the docs. Rust's run as doctests."""
 
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -8,14 +9,14 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "ARCHITECTURE.md", *sorted(ROOT.glob("docs/*.md"))]
-# Its code needs servers, and fleet/test_migration.py runs it.
-RECIPES = ROOT / "docs/migration.md"
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
+# Their code needs servers or a project, and fleet/test_migration.py and frameworks/ run it.
+RECIPES = ["migration.md", "frameworks.md"]
 COMMANDS = {"python": [sys.executable], "js": ["node"]}
 
 
 def blocks():
-    for page in filter(RECIPES.__ne__, PAGES):
+    for page in [page for page in PAGES if page.name not in RECIPES]:
         found = re.findall(
             r"^```(python|js)\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL
         )
@@ -43,6 +44,7 @@ def test_links_lead_somewhere(page):
 )
 def test_examples_run(path, folder):
     output = subprocess.check_output(
-        [*COMMANDS["python" if path.suffix == ".py" else "js"], path], text=True
+        [*COMMANDS["python" if path.suffix == ".py" else "js"], shutil.copy(path, folder)],
+        text=True,
     )
     assert re.search(r"\d{15}", output)

@@ -44,7 +44,7 @@ fn set_log(emit: Function<'_, String, ()>) -> Result<()> {
 }
 
 #[napi]
-fn open(kind: u32, options: Vec<String>) -> Result<External<Engine>> {
+fn open(kind: u32, options: String) -> Result<External<Engine>> {
     let host = Host { log: LOG.with_borrow(Clone::clone), ..Host::default() };
     let driver = Driver::new(wire::kind(kind), wire::options(&options), host).map_err(throw)?;
     Ok(External::new(Engine {
@@ -104,7 +104,7 @@ fn bind(engine: &External<Engine>, worker: Option<String>) -> Result<()> {
 }
 
 #[napi]
-fn poll(engine: &External<Engine>) -> Vec<String> {
+fn poll(engine: &External<Engine>) -> String {
     wire::request(engine.driver.poll_request())
 }
 
@@ -119,7 +119,7 @@ fn answer(
 }
 
 #[napi]
-fn health(engine: &External<Engine>, wall_ms: Option<f64>, thrown: Option<String>) -> Vec<String> {
+fn health(engine: &External<Engine>, wall_ms: Option<f64>, thrown: Option<String>) -> String {
     wire::health(engine.driver.health_at(wall_ms.map(|wall_ms| wire::reading(wall_ms, thrown))))
 }
 
@@ -144,12 +144,12 @@ fn metrics_text(snapshots: Vec<&External<Snapshot>>) -> String {
 }
 
 #[napi]
-fn stats(engine: &External<Engine>) -> Vec<String> {
+fn stats(engine: &External<Engine>) -> String {
     wire::stats(engine.driver.stats())
 }
 
 #[napi]
-fn describe(engine: &External<Engine>) -> Vec<String> {
+fn describe(engine: &External<Engine>) -> String {
     wire::describe(engine.driver.config())
 }
 

@@ -69,7 +69,7 @@ unsafe extern "C" fn quick(env: napi_env, info: napi_callback_info) -> napi_valu
         serve(
             env,
             info,
-            |driver, []| driver.try_next(),
+            |driver, []| driver.try_promptly(None),
             |id, out| napi_create_bigint_int64(env, id, out),
         )
     }
@@ -81,7 +81,7 @@ unsafe extern "C" fn quick_text(env: napi_env, info: napi_callback_info) -> napi
         serve(
             env,
             info,
-            |driver, []| driver.try_next(),
+            |driver, []| driver.try_promptly(None),
             |id, out| {
                 let text = TextForm::Decimal.encode(id as u64, false);
                 let digits = text.as_bytes();
@@ -97,7 +97,7 @@ unsafe extern "C" fn quick_above(env: napi_env, info: napi_callback_info) -> nap
         let take = |driver: &Driver, [argument]: [napi_value; 1]| {
             let (mut remote, mut lossless) = (0, false);
             napi_get_value_bigint_uint64(env, argument, &mut remote, &mut lossless);
-            lossless.then(|| driver.try_next_above(remote))?
+            lossless.then(|| driver.try_promptly(Some(remote)))?
         };
         serve(env, info, take, |stamp, out| napi_create_bigint_int64(env, stamp, out))
     }

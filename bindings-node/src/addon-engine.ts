@@ -1,5 +1,4 @@
-import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
+import Module from "node:module";
 import type { Engine, OpenEngine, Result, Snapshot } from "./engine.js";
 import { openWasm } from "./wasm-engine.js";
 
@@ -7,7 +6,7 @@ type Handle = object;
 type Quick = "quick" | "quickText" | "quickAbove";
 /** The fast path as functions of their own, and each other method with the handle first. */
 type Addon = {
-  open(kind: number, options: string[]): Handle;
+  open(kind: number, options: string): Handle;
   setLog(emit: (message: string) => void): void;
   snapshot(handle: Handle, wallMs?: number, thrown?: string): object;
   metricValues(snapshot: object): Record<string, number>;
@@ -22,14 +21,31 @@ type Addon = {
 
 const LOADED = Symbol.for(`tickmint.addon/${VERSION}`);
 
-/** Bundlers do not follow `dlopen`, and so never meet the addon's file. */
+/**
+ * Looks up the addon at run time, where a bundler cannot follow. A bundle then finds it too, if the
+ * same version of the package is installed. It is in this package, or else in one for the platform.
+ */
+function open(): object {
+  const platform = `${process.platform}-${process.arch}`;
+  const file = `tickmint-${VERSION}.${platform}.node`;
+  // In the `require` build this is a path, and in a bundle it may be nothing.
+  const from = import.meta.url ?? process.argv[1];
+  const { resolve } = Reflect.get(Module, "createRequire")(from);
+  let failure = `${file} is not installed`;
+  for (const place of ["tickmint/addons", `@tickmint/${platform}`, `@tickmint/${platform}-musl`]) {
+    const module = { exports: {} };
+    try {
+      process.dlopen(module, resolve(`${place}/${file}`));
+      return module.exports;
+    } catch (error) {
+      if (!/NOT_FOUND/.test((error as { code: string }).code)) failure = String(error);
+    }
+  }
+  throw failure;
+}
+
 function load(): Addon {
-  // In the `require` build this is a path already.
-  const here = import.meta.url;
-  const folder = dirname(here.startsWith("file:") ? fileURLToPath(here) : here);
-  const module = { exports: {} };
-  process.dlopen(module, join(folder, "..", `tickmint.${process.platform}-${process.arch}.node`));
-  const addon = module.exports as Addon;
+  const addon = open() as Addon;
   addon.setLog((message) => process.emitWarning(message, "TickmintWarning"));
   return addon;
 }
@@ -78,13 +94,13 @@ class AddonEngine implements Engine {
   bind(worker?: string): void {
     this.addon.bind(this.handle, worker);
   }
-  poll(): string[] {
+  poll(): string {
     return this.addon.poll(this.handle);
   }
   answer(ticket: number, oldMark?: string, thrown?: string): void {
     this.addon.answer(this.handle, ticket, oldMark, thrown);
   }
-  health(wallMs?: number, thrown?: string): string[] {
+  health(wallMs?: number, thrown?: string): string {
     return this.addon.health(this.handle, wallMs, thrown);
   }
   snapshot(wallMs?: number, thrown?: string): Snapshot {
@@ -93,10 +109,10 @@ class AddonEngine implements Engine {
     const text = (all: Snapshot[]) => addon.metricsText(all.map((each) => each.handle));
     return { handle, text, values: () => addon.metricValues(handle) };
   }
-  stats(): string[] {
+  stats(): string {
     return this.addon.stats(this.handle);
   }
-  describe(): string[] {
+  describe(): string {
     return this.addon.describe(this.handle);
   }
   dropReserved(): void {

@@ -1,8 +1,8 @@
 // Checks of type, made before a boundary that would round, wrap or coerce.
 import { TickmintError } from "./errors.js";
 
-/** Longer than every limit on text, so that Rust still refuses what is cut to it. */
-const LONGEST_TEXT = 2048;
+/** The scratch buffer holds this many UTF-16 units. */
+export const SCRATCH_LENGTH = 2048;
 
 export function wrongType(name: string, expected: string, given: unknown): TickmintError {
   const found =
@@ -10,9 +10,10 @@ export function wrongType(name: string, expected: string, given: unknown): Tickm
   return new TickmintError("invalid_argument", `${name} must be ${expected}, not ${found}`);
 }
 
+/** What is cut is still longer than every limit on text, and so Rust refuses it. */
 export function text(name: string, value: unknown): string {
   if (typeof value !== "string") throw wrongType(name, "a string", value);
-  return value.length > LONGEST_TEXT ? value.slice(0, LONGEST_TEXT) : value;
+  return value.length > SCRATCH_LENGTH ? value.slice(0, SCRATCH_LENGTH) : value;
 }
 
 export function isWhole(value: unknown): value is number | bigint {

@@ -1,6 +1,6 @@
 // The loops over `take`, one that blocks and one that awaits, for both engines.
 import { type Engine, type OpenEngine, type Result, type Snapshot, Want } from "./engine.js";
-import { lift, rust, TickmintError } from "./errors.js";
+import { items, lift, rust, TickmintError } from "./errors.js";
 import { Host } from "./host.js";
 import { flatten } from "./options.js";
 import { doze } from "./time.js";
@@ -33,7 +33,7 @@ export class Driver {
   constructor(kind: number, options: object = {}) {
     const flat = flatten(options);
     this.engine = rust(() => open(kind, flat));
-    const [summary, shape, timeoutMs] = this.engine.describe();
+    const [summary, shape, timeoutMs] = items(this.engine.describe());
     [this.summary, this.shape] = [summary, shape];
     this.host = new Host(this.engine, options, Number(timeoutMs));
   }
@@ -126,7 +126,7 @@ export class Driver {
   }
 
   health(): string[] {
-    return this.#observe((wallMs, thrown) => this.engine.health(wallMs, thrown));
+    return items(this.#observe((wallMs, thrown) => this.engine.health(wallMs, thrown)));
   }
 
   snapshot(): Snapshot {

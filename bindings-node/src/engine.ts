@@ -36,15 +36,15 @@ export interface Engine {
   sleep(ms: number): void;
   bind(worker?: string): void;
   /** The next reservation for a host store. */
-  poll(): string[];
+  poll(): string;
   answer(ticket: number, oldMark?: string, thrown?: string): void;
-  health(wallMs?: number, thrown?: string): string[];
+  health(wallMs?: number, thrown?: string): string;
   /** Takes the figures, as `health` takes the state. Only the addon has them. */
   snapshot?(wallMs?: number, thrown?: string): Snapshot;
-  stats(): string[];
-  describe(): string[];
+  stats(): string;
+  describe(): string;
   dropReserved(): void;
   close(): void;
 }
 
-export type OpenEngine = (kind: number, options: string[]) => Engine;
+export type OpenEngine = (kind: number, options: string) => Engine;

@@ -54,7 +54,7 @@ export class TickmintError extends Error {
 Object.defineProperty(TickmintError.prototype, BRAND, { value: true });
 
 const PYTHON_NAMES =
-  /\b(?:timeout|max_lead|hold|wait|spare|reserve_ahead|max_drift|new_since)_ms\b|\b(?:drop_reserved|fallback_size|former_length)\b/g;
+  /\b(?:timeout|max_lead|hold|wait|spare|reserve_ahead|max_drift|new_since)_ms\b|\b(?:drop_reserved|fallback_size|former_length|scramble_key)\b/g;
 
 /** @internal Turns what Rust threw (see `wire::error`) into an error. Passes on anything else. */
 export function lift(thrown: unknown): unknown {
@@ -66,6 +66,11 @@ export function lift(thrown: unknown): unknown {
     retryable: retryable === "1",
     position: position === "-" ? undefined : Number(position),
   });
+}
+
+/** @internal The items of what `wire::list` wrote. */
+export function items(list: string): string[] {
+  return list.split("\0").slice(0, -1);
 }
 
 /** @internal Calls into Rust. */

@@ -1,6 +1,7 @@
 import { whole, wrongType } from "./arguments.js";
 import { Driver } from "./driver.js";
 import { Kind, Want } from "./engine.js";
+import { items } from "./errors.js";
 import { Layout } from "./layout.js";
 import type {
   HlcOptions,
@@ -87,9 +88,9 @@ export abstract class Generator {
   }
 
   stats(): Stats {
-    const entries = this.driver.engine
-      .stats()
-      .map((entry) => entry.replace(/_(.)/g, (_, letter) => letter.toUpperCase()).split(" "));
+    const entries = items(this.driver.engine.stats()).map((entry) =>
+      entry.replace(/_(.)/g, (_, letter) => letter.toUpperCase()).split(" "),
+    );
     return Object.fromEntries(entries.map(([name, value]) => [name, Number(value)])) as Stats;
   }
 
@@ -101,7 +102,7 @@ export abstract class Generator {
   /** Whether calls would succeed, and what threatens that. Waits for nothing. */
   health(): Health {
     const [status, mode, runway, held, ...reasons] = this.driver.health();
-    const workers = held.split(" ").slice(0, -1).map(Number);
+    const workers = reasons.splice(0, Number(held)).map(Number);
     return { status, reasons, mode, workers, runwayMs: runway ? Number(runway) : null } as Health;
   }
 

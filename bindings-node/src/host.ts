@@ -1,7 +1,7 @@
 // Calling the host's clock, worker callback and store, which may throw, re-enter or give promises.
 import { isWhole } from "./arguments.js";
 import type { Engine } from "./engine.js";
-import { rust, TickmintError } from "./errors.js";
+import { items, rust, TickmintError } from "./errors.js";
 import type { Clock, SnowflakeOptions, Store } from "./options.js";
 
 function isPromise(value: unknown): value is PromiseLike<unknown> {
@@ -113,8 +113,9 @@ export class Host {
     const store = this.#store;
     let answered = false;
     while (store !== undefined && !this.inside) {
-      const [ticket, key, floor, count, limit] = this.#engine.poll();
-      if (ticket === undefined) break;
+      const request = this.#engine.poll();
+      if (!request) break;
+      const [ticket, key, floor, count, limit] = items(request);
       const give = (mark: unknown) =>
         this.#engine.answer(Number(ticket), isWhole(mark) ? String(mark) : undefined);
       const fail = (error: TickmintError) => {
@@ -144,6 +145,7 @@ export class Host {
   wake(): void {
     this.refill();
     for (const wake of this.sleepers) wake();
+    this.sleepers.clear();
   }
 
   close(): void {

@@ -1,7 +1,8 @@
 import type * as glue from "../generated/full.js";
 import { text, whole, wrongType } from "./arguments.js";
-import { rust } from "./errors.js";
+import { items, rust } from "./errors.js";
 import { wasm } from "./module.js";
+import { givenNumbers } from "./scratch.js";
 import { type Id, toId } from "./values.js";
 
 /** What an ID holds. */
@@ -53,7 +54,7 @@ export class Layout {
     if (tickMs !== undefined) words.push(`tick_ms=${whole("tickMs", tickMs)}`);
     if (workerFields !== undefined) words.push(`workers=${workerFields}`);
     this.#layout = rust(() => new (wasm().Layout)(words.join(" ")));
-    const [canonical, ...rest] = this.#layout.describe();
+    const [canonical, ...rest] = items(this.#layout.describe());
     [this.epochMs, this.tickMs, this.endMs, this.workers, this.idsPerTick] = rest.map(Number);
     [this.#text, this.#names] = [canonical, rest.slice(5)];
   }
@@ -64,14 +65,16 @@ export class Layout {
   }
 
   static presetNames(): string[] {
-    return wasm().preset_names();
+    return items(wasm().preset_names());
   }
 
   /** Takes an ID apart. */
   decode(id: Id): Parts {
     const value = toId(id);
-    const parts = rust(() => this.#layout.decode(value));
-    const fields = Object.fromEntries(this.#names.map((name, index) => [name, parts[3 + index]]));
+    rust(() => this.#layout.decode(value));
+    const parts = givenNumbers();
+    const fields: Record<string, number> = {};
+    for (let at = 0; at < this.#names.length; at++) fields[this.#names[at]] = parts[3 + at];
     return {
       id: value,
       unixMs: parts[0],
@@ -85,15 +88,15 @@ export class Layout {
   /** `[low, high]` for `WHERE id >= low AND id < high`. */
   idRange(start: Date | number, end: Date | number): [bigint, bigint] {
     const [startMs, endMs] = [unixMs("start", start), unixMs("end", end)];
-    const [low, high] = rust(() => this.#layout.id_range(startMs, endMs));
-    return [low, high];
+    const bound = (high: boolean) => rust(() => this.#layout.id_range(startMs, endMs, high));
+    return [bound(false), bound(true)];
   }
 
   /** The Unix times of a whole column of IDs. */
   unixMsArray(ids: BigInt64Array): Float64Array {
     if (ids?.[Symbol.toStringTag] !== "BigInt64Array")
       throw wrongType("ids", "a BigInt64Array", ids);
-    return rust(() => this.#layout.unix_ms_array(ids));
+    return new Float64Array(rust(() => this.#layout.unix_ms_array(ids)).buffer);
   }
 
   /** Text that may be given in place of this layout. */

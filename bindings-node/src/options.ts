@@ -70,6 +70,8 @@ export interface OrderNumbersOptions extends Options {
   format?: OrderFormat | string;
   /** The zone of the printed date, such as `Asia/Shanghai` or `+08:00`. The default is UTC. */
   zone?: string;
+  /** 64 hexadecimal digits that shuffle the serials, to hide how many there are. */
+  scrambleKey?: string;
   /** Vouches that no number of this length was issued before this Unix time; see the runbook. */
   newSinceMs?: number;
   /** The length of the format that was in use until then. */
@@ -88,20 +90,23 @@ export interface HlcOptions extends Options {
 }
 
 /** @internal Name, type and value of each option, as `wire::options` reads them. */
-export function flatten(options: object): string[] {
+export function flatten(options: object): string {
   if (typeof options !== "object" || options === null) {
     throw new TickmintError(
       "invalid_config",
       'options must be an object, such as { store: "ids.db" }',
     );
   }
-  return Object.entries(options).flatMap(([name, value]) => {
+  const list = Object.entries(options).flatMap(([name, value]) => {
     if (value == null) return [];
     if (name === "fields" && typeof value === "object") {
       return Object.entries(value).flatMap(([field, n]) => [`fields.${field}`, ...typed("", n)]);
     }
     return [name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`), ...typed(name, value)];
   });
+  if (list.some((item) => item.includes("\0")))
+    throw new TickmintError("invalid_config", "an option holds the character U+0000; remove it");
+  return list.join("\0");
 }
 
 function typed(name: string, value: unknown): [string, string] {

@@ -1,7 +1,8 @@
-import type { Format } from "../generated/full.js";
+import type { Parser } from "../generated/full.js";
 import { text } from "./arguments.js";
-import { type ErrorCode, rust, TickmintError } from "./errors.js";
+import { type ErrorCode, items, rust, TickmintError } from "./errors.js";
 import { wasm } from "./module.js";
+import { givenNumbers, givenText, put } from "./scratch.js";
 
 /** What an order number holds. */
 export interface OrderNumber {
@@ -12,6 +13,8 @@ export interface OrderNumber {
   fields: Record<string, number>;
   /** The start of the printed period in the issuer's zone, such as `2023-10-15T14:00`. */
   period: string | null;
+  /** The template of the format that it has. */
+  format: string;
 }
 
 /** An order number, or why the text is none. */
@@ -19,31 +22,39 @@ export type OrderCheck =
   | ({ ok: true } & OrderNumber)
   | { ok: false; code: ErrorCode; position: number | undefined; message: string };
 
-/** What order numbers look like, from a template such as `SO{YYYYMMDD}{shop:3}{serial:8}{damm}`. */
-export class OrderFormat {
-  readonly template: string;
-  /** The length of every number. */
-  readonly length: number;
-  readonly #format: Format;
-  readonly #names: string[];
+const TWO_DIGITS = Array.from({ length: 100 }, (_, n) => (n < 10 ? `0${n}` : `${n}`));
 
-  /** The default is `{YYMMDDHH}{business:2}{region:2}{serial:6}{luhn}`. */
-  constructor(template?: string) {
-    const given = template === undefined ? undefined : text("template", template);
-    this.#format = rust(() => new (wasm().Format)(given));
-    const [canonical, length, ...names] = this.#format.describe().split(" ");
-    [this.template, this.length, this.#names] = [canonical, Number(length), names];
+function period(numbers: Float64Array): string {
+  const year = TWO_DIGITS[Math.floor(numbers[2] / 100)] + TWO_DIGITS[numbers[2] % 100];
+  const date = `${year}-${TWO_DIGITS[numbers[3]]}-${TWO_DIGITS[numbers[4]]}`;
+  return `${date}T${TWO_DIGITS[numbers[5]]}:${TWO_DIGITS[numbers[6]]}`;
+}
+
+/** What `OrderFormat` and `OrderParser` have in common. */
+export abstract class OrderReader {
+  abstract readonly formats: readonly OrderFormat[];
+  readonly #parser: Parser;
+
+  /** @internal */
+  protected constructor(parser: Parser) {
+    this.#parser = parser;
   }
 
   /** Reads a number as people type and paste it, or throws the cause and position. */
   parse(input: string): OrderNumber {
-    const given = text("an order number", input);
-    const parts = rust(() => this.#format.parse(given)).split(" ");
+    const length = put(text("an order number", input));
+    const changed = rust(() => this.#parser.parse(length));
+    const numbers = givenNumbers();
+    const { template, fieldNames } = this.formats[numbers[0]];
     const fields: Record<string, number> = {};
-    this.#names.forEach((name, index) => {
-      fields[name] = Number(parts[3 + index]);
-    });
-    return { text: parts[0], serial: Number(parts[1]), fields, period: parts[2] || null };
+    for (let at = 0; at < fieldNames.length; at++) fields[fieldNames[at]] = numbers[7 + at];
+    return {
+      text: changed ? givenText(changed) : input,
+      serial: numbers[1],
+      fields,
+      period: numbers[2] ? period(numbers) : null,
+      format: template,
+    };
   }
 
   /** `parse` for forms: it never throws. */
@@ -58,11 +69,44 @@ export class OrderFormat {
 
   /** Whether `parse` would succeed. */
   isValid(input: string): boolean {
-    return this.#format.is_valid(text("an order number", input));
+    return this.#parser.is_valid(put(text("an order number", input)));
+  }
+}
+
+/** What order numbers look like, from a template such as `SO{YYYYMMDD}{shop:3}{serial:8}{damm}`. */
+export class OrderFormat extends OrderReader {
+  readonly template: string;
+  /** The length of every number. */
+  readonly length: number;
+  readonly fieldNames: readonly string[];
+
+  /** The default is `{YYMMDDHH}{business:2}{region:2}{serial:6}{luhn}`. */
+  constructor(template?: string) {
+    const given = template === undefined ? undefined : text("template", template);
+    const parser = rust(() => new (wasm().Parser)(given));
+    super(parser);
+    const [canonical, length, ...names] = items(parser.describe());
+    [this.template, this.length, this.fieldNames] = [canonical, Number(length), names];
   }
 
-  toString(): string {
+  get formats(): readonly OrderFormat[] {
+    return [this];
+  }
+
+  override toString(): string {
     return this.template;
+  }
+}
+
+/** Reads the numbers of several formats, as a shop has that has widened its serial. */
+export class OrderParser extends OrderReader {
+  readonly formats: readonly OrderFormat[];
+
+  /** A fault is that of the format that comes nearest. */
+  constructor(...formats: (OrderFormat | string)[]) {
+    const own = formats.map((each) => new OrderFormat((each as OrderFormat)?.template ?? each));
+    super(rust(() => wasm().Parser.of(own.join(" "))));
+    this.formats = own;
   }
 }
 

@@ -2,6 +2,7 @@
 import * as glue from "../generated/testing.js";
 import module from "../generated/testing_bg.wasm";
 import { isWhole } from "./arguments.js";
+import { items } from "./errors.js";
 import type { Store } from "./options.js";
 
 function wasm(): typeof glue {
@@ -43,7 +44,7 @@ export class MemoryStore implements Store {
  */
 export async function checkStore(store: Store): Promise<void> {
   const run = Math.random().toString(36).slice(2);
-  const script = wasm().contract(run);
+  const script = items(wasm().contract(run));
   while (script.length > 0) {
     const [key, floor, count, limit, due, rule] = script.splice(0, 6);
     const found = await store.reserve(key, BigInt(floor), BigInt(count), BigInt(limit));

@@ -29,19 +29,17 @@ export function block(ms: number): void {
 }
 
 /** Settles after `ms`, or sooner if the function that it adds to `sleepers` is called. */
-export function doze(ms: number, sleepers: Set<() => void>): Promise<void> {
-  const start = performance.now();
-  return new Promise((resolve) => {
-    const wake = () => {
-      clearTimeout(timer);
-      sleepers.delete(wake);
-      resolve();
-    };
-    const timer = setTimeout(() => {
-      if (performance.now() === start) unseenMs = Math.max(unseenMs, before + ms);
-      wake();
-    }, ms);
-    const before = unseenMs;
+export async function doze(ms: number, sleepers: Set<() => void>): Promise<void> {
+  const [start, before] = [performance.now(), unseenMs];
+  let wake = () => {};
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const slept = await new Promise<boolean>((resolve) => {
+    wake = () => resolve(false);
+    timer = setTimeout(resolve, ms, true);
     sleepers.add(wake);
   });
+  // In workerd a timer belongs to one request, and `wake` may be called in another.
+  clearTimeout(timer);
+  sleepers.delete(wake);
+  if (slept && performance.now() === start) unseenMs = Math.max(unseenMs, before + ms);
 }

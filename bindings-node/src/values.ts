@@ -1,6 +1,7 @@
 import { isWhole, text, wrongType } from "./arguments.js";
-import { rust } from "./errors.js";
+import { items, rust } from "./errors.js";
 import { wasm } from "./module.js";
+import { givenText, put } from "./scratch.js";
 
 /** An ID or stamp. A number has to be a safe integer, since a larger one has been rounded. */
 export type Id = bigint | string | number;
@@ -20,16 +21,27 @@ export function toId(id: Id): bigint {
   );
 }
 
+const forms = new Map<string, number>();
+
+function formNumber(form: TextForm): number {
+  let number = forms.get(form);
+  if (number === undefined) {
+    number = rust(() => wasm().text_form(text("form", form)));
+    forms.set(form, number);
+  }
+  return number;
+}
+
 /** Writes an ID. With `fixedWidth`, zeros in front make the texts sort as the numbers do. */
 export function encodeId(id: Id, form: TextForm, options?: { fixedWidth?: boolean }): string {
-  const [value, name] = [toId(id), text("form", form)];
-  return rust(() => wasm().encode_id(value, name, options?.fixedWidth === true));
+  return givenText(wasm().encode_id(toId(id), formNumber(form), options?.fixedWidth === true));
 }
 
 /** Reads an ID that was written in `form`, at any width. */
 export function decodeId(input: string, form: TextForm): bigint {
-  const [given, name] = [text("an ID", input), text("form", form)];
-  return rust(() => wasm().decode_id(given, name));
+  const number = formNumber(form);
+  const length = put(text("an ID", input));
+  return rust(() => wasm().decode_id(length, number));
 }
 
 /** @internal */
@@ -48,9 +60,9 @@ export class Stamp {
 
   constructor(stamp: Id) {
     const given = stampText(stamp);
-    const [value, unixMs, counter, canonical, node] = rust(() => wasm().parse_stamp(given));
+    const [value, unixMs, counter, canonical, node] = items(rust(() => wasm().parse_stamp(given)));
     [this.value, this.unixMs, this.counter] = [BigInt(value), Number(unixMs), Number(counter)];
-    [this.#text, this.node] = [canonical, node];
+    [this.#text, this.node] = [canonical, node || undefined];
   }
 
   /** The text form. */

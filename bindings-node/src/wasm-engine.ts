@@ -8,21 +8,13 @@ const SHARED = Symbol.for(`tickmint.wasm/${VERSION}`);
 
 export function openWasm(
   kind: number,
-  options: string[],
+  options: string,
   limits = "This is the wasm engine, which has no files or sockets",
 ): Engine {
   const shared = globalThis as { [SHARED]?: [typeof glue.Engine, glue.Cursors] };
   shared[SHARED] ??= [wasm().Engine, new (wasm().Cursors)()];
   const [SharedEngine, cursors] = shared[SHARED];
-  const env = ["TICKMINT_STORE", "TICKMINT_WORKER"].flatMap((name) => [
-    name,
-    globalThis.process?.env?.[name] ?? "",
-  ]);
-  return new WasmEngine(
-    new SharedEngine(kind, options, env, limits),
-    cursors,
-    kind !== Kind.Segments,
-  );
+  return new WasmEngine(new SharedEngine(kind, options, limits), cursors, kind !== Kind.Segments);
 }
 
 class WasmEngine implements Engine {
@@ -60,19 +52,19 @@ class WasmEngine implements Engine {
   bind(worker?: string): void {
     this.engine.bind(worker, this.cursors);
   }
-  poll(): string[] {
+  poll(): string {
     return this.engine.poll(monoMs());
   }
   answer(ticket: number, oldMark?: string, thrown?: string): void {
     this.engine.answer(ticket, oldMark, thrown, monoMs());
   }
-  health(wallMs = Date.now(), thrown?: string): string[] {
+  health(wallMs = Date.now(), thrown?: string): string {
     return this.engine.health(wallMs, thrown, monoMs());
   }
-  stats(): string[] {
+  stats(): string {
     return this.engine.stats();
   }
-  describe(): string[] {
+  describe(): string {
     return this.engine.describe();
   }
   dropReserved(): void {

@@ -22,3 +22,8 @@ export function seed(): bigint {
   const half = () => BigInt(Math.floor(Math.random() * 2 ** 32));
   return (half() << 32n) | half();
 }
+
+/** A variable of the environment, where there is one. */
+export function variable(name: string): string | undefined {
+  return globalThis.process?.env?.[name];
+}

@@ -1,4 +1,5 @@
 // The entry `tickmint/wasm`, and `tickmint` outside Node.
+export { closest } from "./closest.js";
 export {
   type Fields,
   type Generator,
@@ -11,6 +12,7 @@ export {
   Snowflake,
   type Stats,
 } from "./generators.js";
+export { IndexedDbStore } from "./indexed-db.js";
 export * from "./layout.js";
 export type {
   Clock,
@@ -21,5 +23,6 @@ export type {
   SnowflakeOptions,
   Store,
 } from "./options.js";
+export { Scrambler } from "./scrambler.js";
 export * from "./validate.js";
 export { decodeId, encodeId, type Id, Stamp, type TextForm } from "./values.js";

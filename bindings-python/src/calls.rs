@@ -21,7 +21,10 @@ impl Output {
         match self {
             Self::Nothing => Ok(py.None()),
             Self::Value => call.value().into_py_any(py),
-            Self::List => PyList::new(py, call.values())?.into_py_any(py),
+            Self::List => {
+                let mut ids = call.runs().flat_map(|run| run.values());
+                PyList::new(py, (0..call.count()).map(|_| ids.next()))?.into_py_any(py)
+            }
             Self::Array => int64_buffer(py, call.count(), |mut slots| {
                 for run in call.runs() {
                     let these = slots.split_off_mut(..run.count as usize).unwrap_or_default();

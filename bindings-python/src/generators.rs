@@ -144,6 +144,8 @@ pub struct IdGenerator;
 #[pymethods]
 impl IdGenerator {
     /// The next ID.
+    // Subclasses repeat it: CPython's quick way to call a method needs the exact class.
+    #[inline(always)]
     fn next_id(this: &Bound<'_, Self>) -> Object {
         this.as_super().get().next(this.py())
     }
@@ -199,6 +201,11 @@ impl Snowflake {
         Ok(Generator::new(Kind::Snowflake, options)?.add_subclass(IdGenerator).add_subclass(Self))
     }
 
+    /// The next ID.
+    fn next_id(this: &Bound<'_, Self>) -> Object {
+        IdGenerator::next_id(this.as_super())
+    }
+
     /// The layout, for decoding.
     #[getter]
     fn layout(this: &Bound<'_, Self>) -> Option<Layout> {
@@ -220,12 +227,17 @@ impl Segments {
     fn new(options: Option<&Bound<'_, PyDict>>) -> Result<PyClassInitializer<Self>> {
         Ok(Generator::new(Kind::Segments, options)?.add_subclass(IdGenerator).add_subclass(Self))
     }
+
+    /// The next ID.
+    fn next_id(this: &Bound<'_, Self>) -> Object {
+        IdGenerator::next_id(this.as_super())
+    }
 }
 
 /// Dated numbers with a check digit, for people to read and type. They need a `store`.
 ///
-/// The other keywords are `name`, `format`, `zone`, `clock`, `new_since_ms`, `former_length` and
-/// `timeout_ms`.
+/// The other keywords are `name`, `format`, `zone`, `scramble_key`, `clock`, `new_since_ms`,
+/// `former_length` and `timeout_ms`.
 #[pyclass(frozen, extends = Generator, module = "tickmint")]
 pub struct OrderNumbers;
 

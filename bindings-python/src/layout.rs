@@ -3,12 +3,12 @@
 use pyo3::{
     buffer::PyBuffer,
     prelude::*,
-    types::{PyDict, PyMemoryView, PyType},
+    types::{PyDict, PyType},
 };
 
 use crate::{
     convert::{self, int, int64_buffer, text},
-    errors::{Result, wrong_type},
+    errors::Result,
 };
 
 /// Which bits of a Snowflake ID hold what.
@@ -105,20 +105,18 @@ impl Layout {
         Ok((ids.start, ids.end))
     }
 
-    /// The Unix times of a whole int64 buffer of IDs, as another.
+    /// The Unix times of a whole column of IDs, as an int64 buffer.
+    ///
+    /// It takes a buffer, a list, or a column of numpy, pandas, polars or pyarrow. Floats are refused.
     fn unix_ms_array(&self, ids: &Bound<'_, PyAny>) -> Result<Py<PyAny>> {
-        let is_native = |buffer: &PyBuffer<i64>| {
-            buffer.dimensions() == 1 && !buffer.format().to_bytes().starts_with(b">")
+        let column = ids.py().import("tickmint._columns")?.call_method1("to_int64", (ids,))?;
+        // The buffer of an empty `array` is not aligned.
+        let column = if column.is_empty()? {
+            Vec::new()
+        } else {
+            PyBuffer::get(&column)?.to_vec(ids.py())?
         };
-        let buffer = PyBuffer::<i64>::get(ids).ok().filter(is_native);
-        let times = match buffer {
-            Some(buffer) => self.0.unix_ms_array(&buffer.to_vec(ids.py())?)?,
-            // The buffer of an empty `array` is not aligned.
-            None if PyMemoryView::from(ids).and_then(|view| view.is_empty()).unwrap_or(false) => {
-                Vec::new()
-            }
-            None => return Err(wrong_type("ids", "a column of int64", ids)),
-        };
+        let times = self.0.unix_ms_array(&column)?;
         let fill = |slots: &mut [[u8; 8]]| {
             slots.iter_mut().zip(&times).for_each(|(slot, ms)| *slot = ms.to_ne_bytes())
         };

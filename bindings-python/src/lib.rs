@@ -20,9 +20,12 @@ mod _native {
             Generator, Health, Hlc, IdGenerator, OrderNumbers, Segments, Snowflake, metrics_text,
         },
         layout::{Layout, Parts},
-        orders::{CheckDigit, OrderFormat, OrderNumber, is_valid_order_number, parse_order_number},
+        orders::{
+            CheckDigit, OrderFormat, OrderNumber, OrderParser, closest, is_valid_order_number,
+            parse_order_number,
+        },
         testing::{BuiltInStore, MemoryStore, contract},
-        values::{Stamp, decode_id, encode_id},
+        values::{Scrambler, Stamp, decode_id, encode_id, signed_id},
     };
 
     /// Runs the `tickmint` command, and returns its exit code.

@@ -3,11 +3,14 @@
 use pyo3::{
     prelude::*,
     sync::PyOnceLock,
-    types::{PyDict, PyType},
+    types::{PyDict, PyString, PyTuple, PyType},
 };
 use tickmint::Civil;
 
-use crate::{convert, errors::Result};
+use crate::{
+    convert,
+    errors::{Result, wrong_type},
+};
 
 /// What order numbers look like, from a template such as "SO{YYYYMMDD}{shop:3}{serial:8}{damm}".
 ///
@@ -34,10 +37,9 @@ impl OrderFormat {
     }
 
     /// Reads a number as people type and paste it, or raises the cause and position.
-    fn parse(&self, text: &Bound<'_, PyAny>) -> Result<OrderNumber> {
-        let order = self.0.parse(&convert::text("an order number", text)?)?;
-        let fields = convert::dict(text.py(), order.fields())?.unbind();
-        Ok(OrderNumber { text: order.text, serial: order.serial, fields, period: order.period })
+    fn parse(this: &Bound<'_, Self>, text: &Bound<'_, PyAny>) -> Result<OrderNumber> {
+        let order = this.get().0.parse(&convert::text("an order number", text)?)?;
+        Ok(OrderNumber::new(this.clone().unbind(), order))
     }
 
     /// Whether `parse` would succeed.
@@ -54,6 +56,66 @@ impl OrderFormat {
     }
 }
 
+/// Reads the numbers of several formats or templates, as a shop has that has widened its serial.
+#[pyclass(frozen, module = "tickmint")]
+pub struct OrderParser {
+    parser: tickmint::OrderParser,
+    /// The formats, in the order given.
+    #[pyo3(get)]
+    formats: Py<PyTuple>,
+}
+
+#[pymethods]
+impl OrderParser {
+    #[new]
+    #[pyo3(signature = (*formats))]
+    fn new(formats: &Bound<'_, PyTuple>) -> Result<Self> {
+        let read = |format: Bound<'_, PyAny>| match format.cast::<OrderFormat>() {
+            Ok(format) => Ok(format.get().0.clone()),
+            Err(_) => OrderFormat::new(Some(&format)).map(|format| format.0),
+        };
+        let parser = tickmint::OrderParser::new(formats.iter().map(read).collect::<Result<_>>()?)?;
+        let own = parser.formats().iter().cloned().map(OrderFormat);
+        Ok(Self { formats: PyTuple::new(formats.py(), own)?.unbind(), parser })
+    }
+
+    /// Reads a number with the format that fits, or raises the fault of the nearest one.
+    fn parse(&self, text: &Bound<'_, PyAny>) -> Result<OrderNumber> {
+        let order = self.parser.parse(&convert::text("an order number", text)?)?;
+        let format = self.formats.bind(text.py()).get_item(self.parser.index_of(&order))?;
+        Ok(OrderNumber::new(format.extract().map_err(PyErr::from)?, order))
+    }
+
+    /// Whether `parse` would succeed.
+    fn is_valid(&self, text: &Bound<'_, PyAny>) -> Result<bool> {
+        Ok(self.parser.is_valid(&convert::text("an order number", text)?))
+    }
+
+    fn __reduce__<'py>(this: &Bound<'py, Self>) -> (Bound<'py, PyType>, Bound<'py, PyTuple>) {
+        (this.get_type(), this.get().formats.bind(this.py()).clone())
+    }
+
+    fn __repr__(&self) -> String {
+        let templates = self.parser.formats().iter().map(|format| format!("'{format}'"));
+        format!("OrderParser({})", templates.collect::<Vec<_>>().join(", "))
+    }
+}
+
+/// The number in `among` that `text` is, or misses by one wrong, missing, extra or swapped digit.
+///
+/// Give one customer's numbers only: a typo has about 17 valid repairs, some of them other people's
+/// orders. It returns None if none is that close, and raises `invalid_argument` if two are.
+#[pyfunction]
+pub fn closest(text: &Bound<'_, PyAny>, among: &Bound<'_, PyAny>) -> Result<Option<String>> {
+    let numbers = among.try_iter().ok().filter(|_| !among.is_instance_of::<PyString>());
+    let numbers = numbers.ok_or_else(|| wrong_type("among", "a list of order numbers", among))?;
+    let numbers =
+        numbers.map(|number| Ok(convert::text("an order number", &number?)?.into_owned()));
+    let mut numbers = numbers.collect::<Result<Vec<_>>>()?;
+    let index = tickmint::closest(&convert::text("text", text)?, &numbers)?;
+    Ok(index.map(|index| numbers.swap_remove(index)))
+}
+
 /// What an order number holds.
 #[pyclass(frozen, module = "tickmint")]
 pub struct OrderNumber {
@@ -63,14 +125,26 @@ pub struct OrderNumber {
     /// The serial within the period and fields.
     #[pyo3(get)]
     serial: u64,
-    /// The value of each named field.
+    /// The format that it has.
     #[pyo3(get)]
-    fields: Py<PyDict>,
+    format: Py<OrderFormat>,
     period: Option<Civil>,
+}
+
+impl OrderNumber {
+    fn new(format: Py<OrderFormat>, order: tickmint::OrderNumber<'_>) -> Self {
+        Self { text: order.text, serial: order.serial, format, period: order.period }
+    }
 }
 
 #[pymethods]
 impl OrderNumber {
+    /// The value of each named field.
+    #[getter]
+    fn fields<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyDict>> {
+        Ok(convert::dict(py, self.format.get().0.parse(&self.text)?.fields())?)
+    }
+
     /// The start of the printed period, if there is one. It is naive, in the issuer's zone.
     #[getter]
     fn period<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
@@ -84,26 +158,27 @@ impl OrderNumber {
         &self.text
     }
 
-    fn __repr__(&self) -> String {
-        format!("OrderNumber(text='{}', serial={}, fields={})", self.text, self.serial, self.fields)
+    fn __repr__(&self, py: Python<'_>) -> Result<String> {
+        let Self { text, serial, .. } = self;
+        Ok(format!("OrderNumber(text='{text}', serial={serial}, fields={})", self.fields(py)?))
     }
 }
 
-fn default_format(py: Python<'_>) -> &OrderFormat {
-    static FORMAT: PyOnceLock<OrderFormat> = PyOnceLock::new();
-    FORMAT.get_or_init(py, || OrderFormat(tickmint::OrderFormat::default()))
+fn default_format(py: Python<'_>) -> PyResult<&Bound<'_, OrderFormat>> {
+    static FORMAT: PyOnceLock<Py<OrderFormat>> = PyOnceLock::new();
+    Ok(FORMAT.get_or_try_init(py, || Py::new(py, OrderFormat(Default::default())))?.bind(py))
 }
 
 /// `OrderFormat.parse` for the default format.
 #[pyfunction]
 pub fn parse_order_number(text: &Bound<'_, PyAny>) -> Result<OrderNumber> {
-    default_format(text.py()).parse(text)
+    OrderFormat::parse(default_format(text.py())?, text)
 }
 
 /// `OrderFormat.is_valid` for the default format.
 #[pyfunction]
 pub fn is_valid_order_number(text: &Bound<'_, PyAny>) -> Result<bool> {
-    default_format(text.py()).is_valid(text)
+    default_format(text.py())?.get().is_valid(text)
 }
 
 /// A check digit over strict ASCII: `luhn`, `luhn_shifted` or `damm`.

@@ -1,4 +1,4 @@
-//! Text forms of IDs, and the parts of HLC stamps.
+//! Text forms of IDs, their scrambling, and the parts of HLC stamps.
 
 use pyo3::{prelude::*, types::PyString};
 use tickmint::TextForm;
@@ -27,6 +27,45 @@ pub fn encode_id<'py>(
 pub fn decode_id(text: &Bound<'_, PyAny>, form: &Bound<'_, PyAny>) -> Result<u64> {
     let form: TextForm = convert::text("form", form)?.parse()?;
     Ok(form.decode(&convert::text("text", text)?)?)
+}
+
+/// An ID for a signed 64-bit column, from an int or decimal text.
+#[pyfunction]
+pub fn signed_id(id: &Bound<'_, PyAny>) -> Result<i64> {
+    Ok(tickmint_core::check_signed_id(convert::id(id)?)?)
+}
+
+/// Turns IDs into others that show neither order nor volume, and back. It is no access control.
+///
+/// `key` is 64 hexadecimal digits. IDs and results lie below 2**`bits`, which is 20 to 63.
+#[pyclass(frozen, module = "tickmint")]
+pub struct Scrambler(tickmint::Scrambler);
+
+#[pymethods]
+impl Scrambler {
+    #[new]
+    #[pyo3(signature = (key, *, bits=None))]
+    fn new(key: &Bound<'_, PyAny>, bits: Option<&Bound<'_, PyAny>>) -> Result<Self> {
+        let key = convert::text("key", key)?;
+        Ok(Self(match bits {
+            Some(bits) => tickmint::Scrambler::with_bits(&key, convert::int("bits", bits)?)?,
+            None => tickmint::Scrambler::new(&key)?,
+        }))
+    }
+
+    /// What to show in place of an ID, given as an int or as decimal text.
+    fn encode(&self, id: &Bound<'_, PyAny>) -> Result<i64> {
+        Ok(self.0.encode(convert::id(id)?)?)
+    }
+
+    /// The ID that `encode` turned into `shown`.
+    fn decode(&self, shown: &Bound<'_, PyAny>) -> Result<i64> {
+        Ok(self.0.decode(convert::id(shown)?)?)
+    }
+
+    fn __repr__(&self) -> String {
+        format!("{:?}", self.0)
+    }
 }
 
 /// The parts of an HLC stamp, given as an int or as text. `str` gives its text form.

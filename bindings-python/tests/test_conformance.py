@@ -54,6 +54,30 @@ def test_order_formats():
             check_input(result.parse, result.is_valid, row)
 
 
+def test_several_formats():
+    for case in read("support-desk")["parsers"]:
+        parser = tickmint.OrderParser(*case.pop("templates"))
+        if "format" in case:
+            case["format"] = tickmint.OrderFormat(case["format"])
+        check_input(parser.parse, parser.is_valid, case)
+
+
+def test_closest():
+    for case in read("support-desk")["closest"]:
+        result = outcome(tickmint.closest, case["input"], iter(case["among"]))
+        assert getattr(result, "code", result) == case.get("code", case.get("text")), case
+
+
+def test_scrambler():
+    def both_ways(case):
+        scrambler = tickmint.Scrambler(case["key"], bits=case["bits"])
+        return str(scrambler.encode(case["id"])), str(scrambler.decode(int(case["shown"])))
+
+    for case in read("scrambler")["cases"]:
+        result = outcome(both_ways, case)
+        assert getattr(result, "code", result) == (case.get("code") or (case["shown"], case["id"]))
+
+
 def test_layouts():
     file = read("layouts")
     assert sorted(tickmint.Layout.preset_names()) == sorted(row["name"] for row in file["presets"])

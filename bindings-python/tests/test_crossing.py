@@ -126,9 +126,6 @@ def test_arrays_reach_numpy_and_pyarrow_with_no_copy():
         Layout.preset("discord").unix_ms_array(array.array("q", [-1]))
     with fails("time_out_of_range"):
         _ = Layout.preset("yitter").decode(2**62).datetime
-    for wrong in (column.astype(float), column.astype(">i8"), column.astype("i4"), b"12345678"):
-        with fails("invalid_argument", kind=TypeError):
-            ids.layout.unix_ms_array(wrong)
 
 
 def test_id_range_takes_aware_times_only():

@@ -101,6 +101,10 @@ impl Engine {
         })
     }
 
+    fn address(&self) -> i64 {
+        crate::direct::address_of(self)
+    }
+
     /// One ID or stamp. It may block.
     fn one(&self) -> Result<i64> {
         Ok(self
@@ -140,7 +144,7 @@ impl Engine {
 
     /// The summary, and the layout or template.
     fn describe(&self) -> Vec<String> {
-        wire::describe(self.driver.config())
+        wire::describe(self.driver.config()).split('\0').map(Into::into).collect()
     }
 
     fn drop_reserved(&self) {

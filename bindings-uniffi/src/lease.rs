@@ -1,4 +1,5 @@
-//! Runs that `SharedRun.java` hands out by itself, since a call through JNA costs ten IDs.
+//! Runs of segment IDs that `SharedRun.java` hands out by itself, since even a call through JNI
+//! costs as much as two of them.
 //!
 //! Results are bare integers, as a record would cost three calls more.
 
@@ -7,17 +8,15 @@ use std::{
     time::{Duration, Instant},
 };
 
-use tickmint::driver::{Call, Kind};
+use tickmint::driver::Call;
 use tickmint_core::{BURST, Run};
 
 use crate::{Result, engine::Engine};
 
 /// A spell of draws goes on while they come at least this often, and no run is left unfinished.
 const PACE: Duration = Duration::from_micros(100);
-/// What is left of a run is lost. So one may be this many times what the spell has used, or for
-/// segments, whose IDs are scarce, this small a part of it.
-const GROWTH: u64 = 32;
-const SEGMENT_PART: u64 = 4;
+/// What is left of a run is lost. So one is only this small a part of what the spell has used.
+const PART: u64 = 4;
 
 #[derive(Default)]
 pub struct Leases(Mutex<Option<Spell>>);
@@ -51,7 +50,7 @@ impl Spell {
 impl Engine {
     /// Ends the latest run, of which `used` values followed the first, and gives another.
     ///
-    /// Returns its one value, or the complement of its first if `lease_shape` has more to tell, or
+    /// Returns its one value, or the complement of its first if `lease_count` has more to tell, or
     /// `i64::MIN` if the call would have to wait. It neither blocks nor calls the host.
     fn lease(&self, used: i64) -> Result<i64> {
         let (mut spell, at) = (self.leases.lock(), Instant::now());
@@ -60,11 +59,7 @@ impl Engine {
         };
         let uncounted = spell.as_mut().map_or(0, |spell| spell.count(used));
         let so_far = spell.take().filter(goes_on).map_or(0, |spell| spell.used + spell.run.count);
-        let mut call = Call::run(match self.driver.config().kind() {
-            _ if so_far < BURST => 0,
-            Kind::Segments => so_far / SEGMENT_PART,
-            _ => so_far.saturating_mul(GROWTH),
-        });
+        let mut call = Call::run(if so_far < BURST { 0 } else { so_far / PART });
         if !self.driver.step_quietly(&mut call, uncounted)? {
             return Ok(i64::MIN);
         }
@@ -73,12 +68,9 @@ impl Engine {
         Ok(if run.count == 1 { call.value() } else { !call.value() })
     }
 
-    /// The count of that run times 64, plus the power of two that is its step.
-    fn lease_shape(&self) -> i64 {
-        let spell = self.leases.lock();
-        spell.as_ref().map_or(0, |Spell { run, .. }| {
-            run.count as i64 * 64 + i64::from(run.step.trailing_zeros())
-        })
+    /// How many IDs that run has.
+    fn lease_count(&self) -> i64 {
+        self.leases.lock().as_ref().map_or(0, |spell| spell.run.count as i64)
     }
 
     /// Counts the followers that have been `used` of the latest run so far.

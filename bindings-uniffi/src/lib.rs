@@ -4,9 +4,11 @@
 
 #![allow(missing_docs)]
 
+mod direct;
 mod engine;
 mod host;
 mod lease;
+mod orders;
 mod values;
 
 use std::{error::Error as _, fmt};

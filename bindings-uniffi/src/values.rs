@@ -1,14 +1,14 @@
-//! Layouts, order formats, check digits, text forms, stamps, and tools for testing stores.
+//! Layouts, scramblers, text forms, stamps, and tools for testing stores.
 
 use std::time::Duration;
 
-use tickmint::{CheckDigit, Layout, MemoryStore, OrderFormat, Reservation, Stamp, Store, TextForm};
+use tickmint::{Layout, MemoryStore, Reservation, Scrambler, Stamp, Store, TextForm};
 use tickmint_core::{check_id, err};
 
-use crate::{Entry, Result, entries};
+use crate::{Entry, Result, direct::address_of, entries};
 
 #[derive(uniffi::Object)]
-pub struct RawLayout(Layout);
+pub struct RawLayout(pub(crate) Layout);
 
 #[derive(uniffi::Record)]
 pub struct LayoutFacts {
@@ -18,6 +18,7 @@ pub struct LayoutFacts {
     end_ms: i64,
     workers: i64,
     ids_per_tick: i64,
+    field_names: Vec<String>,
 }
 
 #[derive(uniffi::Record)]
@@ -35,6 +36,10 @@ impl RawLayout {
         Ok(Self(text.parse()?))
     }
 
+    fn address(&self) -> i64 {
+        address_of(self)
+    }
+
     fn facts(&self) -> LayoutFacts {
         let layout = &self.0;
         LayoutFacts {
@@ -44,6 +49,7 @@ impl RawLayout {
             end_ms: layout.end_ms(),
             workers: layout.workers() as i64,
             ids_per_tick: layout.ids_per_tick() as i64,
+            field_names: layout.field_names().map(Into::into).collect(),
         }
     }
 
@@ -76,49 +82,24 @@ fn preset_list() -> Vec<String> {
 }
 
 #[derive(uniffi::Object)]
-pub struct RawFormat(OrderFormat);
-
-#[derive(uniffi::Record)]
-pub struct RawOrder {
-    text: String,
-    serial: i64,
-    fields: Vec<Entry>,
-    /// Like `2023-10-15T14:00`.
-    period: Option<String>,
-}
+pub struct RawScrambler(Scrambler);
 
 #[uniffi::export]
-impl RawFormat {
+impl RawScrambler {
     #[uniffi::constructor]
-    fn new(text: Option<String>) -> Result<Self> {
-        Ok(Self(text.map(|text| text.parse()).transpose()?.unwrap_or_default()))
+    fn new(key: String, bits: Option<i32>) -> Result<Self> {
+        Ok(Self(
+            bits.map_or_else(|| Scrambler::new(&key), |bits| Scrambler::with_bits(&key, bits))?,
+        ))
     }
 
-    fn text(&self) -> String {
-        self.0.template().into()
+    fn address(&self) -> i64 {
+        address_of(self)
     }
 
-    fn parse(&self, text: String) -> Result<RawOrder> {
-        let order = self.0.parse(&text)?;
-        let (fields, period) =
-            (entries(order.fields()), order.period.map(|period| period.to_string()));
-        Ok(RawOrder { text: order.text, serial: order.serial as i64, fields, period })
+    pub(crate) fn apply(&self, id: i64, forward: bool) -> Result<i64> {
+        Ok(if forward { self.0.encode(id) } else { self.0.decode(id) }?)
     }
-
-    fn accepts(&self, text: String) -> bool {
-        self.0.is_valid(&text)
-    }
-}
-
-/// `way` is 0 to 2: Luhn, shifted Luhn or Damm.
-#[uniffi::export]
-fn digit_for(way: i32, body: String) -> Result<String> {
-    Ok(CheckDigit::ALL[way as usize].check_digit(&body)?.into())
-}
-
-#[uniffi::export]
-fn digit_matches(way: i32, text: String) -> bool {
-    CheckDigit::ALL[way as usize].is_valid(text.as_bytes())
 }
 
 /// `form` is 0 to 3: decimal, base 36, base 62 or base 32. With `unsigned_bits`, all 64 bits count.

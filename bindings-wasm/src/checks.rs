@@ -1,75 +1,78 @@
-//! Order formats and check digits: all of `tickmint/validate`.
+//! Order formats and check digits: all of `tickmint/validate`. A `length` is that of text in the
+//! scratch buffer, and results that are "given" are left there.
 
-use alloc::{format, string::String};
-use core::fmt::Write;
+use alloc::{string::String, vec::Vec};
 
-use tickmint_core::{CheckDigit, OrderFormat};
+use tickmint_core::{CheckDigit, Civil, OrderFormat, OrderParser, wire};
 use wasm_bindgen::prelude::*;
 
-use crate::{Thrown, throw};
+use crate::{
+    Thrown,
+    scratch::{self, Numbers, with_text},
+    throw,
+};
+
+/// One format or several.
+#[wasm_bindgen]
+struct Parser(OrderParser);
 
 #[wasm_bindgen]
-struct Format(OrderFormat);
-
-#[wasm_bindgen]
-impl Format {
+impl Parser {
     #[wasm_bindgen(constructor)]
-    pub fn new(template: Option<String>) -> Result<Format, Thrown> {
-        template
-            .map_or_else(|| Ok(OrderFormat::default()), |text| OrderFormat::new(&text))
-            .map(Self)
-            .map_err(throw)
+    pub fn new(template: Option<String>) -> Result<Parser, Thrown> {
+        let format = template.map_or_else(|| Ok(OrderFormat::default()), |text| text.parse());
+        Ok(Self(format.map_err(throw)?.into()))
     }
 
-    /// The template, the printed length, then each field's name, with spaces between them.
+    /// A parser of the templates that `describe` gave, with spaces between them.
+    pub fn of(templates: &str) -> Result<Parser, Thrown> {
+        let mut formats = Vec::new();
+        for template in templates.split_ascii_whitespace() {
+            formats.push(template.parse().map_err(throw)?);
+        }
+        OrderParser::new(formats).map(Self).map_err(throw)
+    }
+
+    /// The first template, its printed length, then each field's name.
     pub fn describe(&self) -> String {
-        let mut text = format!("{} {}", self.0.template(), self.0.printed_len());
-        self.0.field_names().for_each(|name| text.extend([" ", name]));
+        let format = &self.0.formats()[0];
+        let mut text = wire::list(&[format, &format.printed_len()]);
+        format.field_names().for_each(|name| wire::push(&mut text, &name));
         text
     }
 
-    /// The text, the serial, the period (or nothing), then each field's value, likewise.
-    pub fn parse(&self, text: &str) -> Result<String, Thrown> {
-        let order = self.0.parse(text).map_err(throw)?;
-        let mut parts = format!("{} {} ", order.text, order.serial);
-        if let Some(period) = order.period {
-            let _ = write!(parts, "{period}");
-        }
-        for (_, value) in order.fields() {
-            let _ = write!(parts, " {value}");
-        }
-        Ok(parts)
+    /// Gives the format's index, the serial, five parts of the period (or zeros), then each field's
+    /// value. If the text is not as it was issued, it gives that too, and returns its length.
+    pub fn parse(&self, length: usize) -> Result<usize, Thrown> {
+        let parse = |text: &str| self.0.parse(text).map(|order| (order.text == text, order));
+        let (same, order) = with_text(length, parse).map_err(throw)?;
+        let parts = |Civil { year, month, day, hour, minute, .. }| {
+            [year as u64, month.into(), day.into(), hour.into(), minute.into()]
+        };
+        let mut numbers = Numbers::default();
+        numbers.push(self.0.index_of(&order) as u64);
+        numbers.push(order.serial);
+        order.period.map_or([0; 5], parts).iter().for_each(|&part| numbers.push(part));
+        order.fields().for_each(|(_, value)| numbers.push(value));
+        Ok(if same { 0 } else { scratch::give(order.text.as_bytes()) })
     }
 
-    pub fn is_valid(&self, text: &str) -> bool {
-        self.0.is_valid(text)
+    pub fn is_valid(&self, length: usize) -> bool {
+        with_text(length, |text| self.0.is_valid(text))
     }
 }
 
-/// JavaScript writes short ASCII text here, which is quicker than passing an argument.
-static mut SCRATCH: Scratch = Scratch([0; 256]);
-
-#[repr(align(8))]
-struct Scratch([u8; 256]);
-
 #[wasm_bindgen]
-pub fn scratch() -> *mut u8 {
-    (&raw mut SCRATCH).cast()
+pub fn is_valid(way: usize, length: usize) -> bool {
+    with_text(length, |text| CheckDigit::ALL[way].is_valid(text.as_bytes()))
 }
 
 #[wasm_bindgen]
-pub fn is_scratch_valid(way: usize, length: usize) -> bool {
-    // SAFETY: the module has one thread, and JavaScript writes only between calls.
-    let scratch = unsafe { (&raw const SCRATCH).as_ref() };
-    scratch.is_some_and(|text| CheckDigit::ALL[way].is_valid(&text.0[..length]))
-}
-
-#[wasm_bindgen]
-pub fn is_valid(way: usize, text: &str) -> bool {
+pub fn is_long_valid(way: usize, text: &str) -> bool {
     CheckDigit::ALL[way].is_valid(text.as_bytes())
 }
 
 #[wasm_bindgen]
-pub fn check_digit(way: usize, body: &str) -> Result<String, Thrown> {
-    CheckDigit::ALL[way].check_digit(body).map(String::from).map_err(throw)
+pub fn check_digit(way: usize, body: &str) -> Result<u32, Thrown> {
+    CheckDigit::ALL[way].check_digit(body).map(Into::into).map_err(throw)
 }

@@ -17,6 +17,7 @@ extern "C" {
     #[wasm_bindgen(js_name = zoneOffsetS)]
     fn zone_offset_s(zone: &str, unix_ms: f64) -> Option<i32>;
     fn seed() -> u64;
+    fn variable(name: &str) -> Option<String>;
 }
 
 struct Named(String);
@@ -64,17 +65,9 @@ struct Engine {
 impl Engine {
     /// `limits` says what this runtime lacks, and how to get it.
     #[wasm_bindgen(constructor)]
-    pub fn new(
-        kind: u32,
-        options: Vec<String>,
-        env: Vec<String>,
-        limits: &str,
-    ) -> Result<Engine, Thrown> {
-        let (kind, mut options) = (wire::kind(kind), wire::options(&options));
-        let var = |name: &str| {
-            env.as_chunks().0.iter().find(|[key, _]| key == name).map(|[_, text]| text.clone())
-        };
-        options.read_env(kind, var).map_err(throw)?;
+    pub fn new(kind: u32, options: &str, limits: &str) -> Result<Engine, Thrown> {
+        let (kind, mut options) = (wire::kind(kind), wire::options(options));
+        options.read_env(kind, variable).map_err(throw)?;
         let find_zone =
             |name: &str| zone_offset_s(name, 0.0).map(|_| Arc::new(Named(name.into())) as _);
         let config = Config::new(kind, options, &find_zone).map_err(throw)?;
@@ -154,7 +147,7 @@ impl Engine {
             .map_err(throw)
     }
 
-    pub fn poll(&mut self, mono_ms: f64) -> Vec<String> {
+    pub fn poll(&mut self, mono_ms: f64) -> String {
         let poll =
             |generator: &mut Generator| wire::request(generator.poll_request(mono_ms as u64));
         self.generator.as_mut().map(poll).unwrap_or_default()
@@ -170,15 +163,15 @@ impl Engine {
         self.generator().answer(ticket as u64, wire::answer(old_mark, thrown), mono_ms as u64);
     }
 
-    pub fn health(&mut self, wall_ms: f64, thrown: Option<String>, mono_ms: f64) -> Vec<String> {
+    pub fn health(&mut self, wall_ms: f64, thrown: Option<String>, mono_ms: f64) -> String {
         wire::health(self.generator().health(wire::reading(wall_ms, thrown), mono_ms as u64))
     }
 
-    pub fn stats(&mut self) -> Vec<String> {
+    pub fn stats(&mut self) -> String {
         wire::stats(self.generator().stats())
     }
 
-    pub fn describe(&self) -> Vec<String> {
+    pub fn describe(&self) -> String {
         wire::describe(&self.config)
     }
 

@@ -12,6 +12,7 @@ extern crate alloc;
 mod checks;
 #[cfg(feature = "generators")]
 mod engine;
+mod scratch;
 #[cfg(feature = "testing")]
 mod testing;
 #[cfg(feature = "generators")]

@@ -1,22 +1,18 @@
 //! What `tickmint/testing` needs: the store contract, and marks in memory.
 
-use alloc::{
-    string::{String, ToString},
-    vec::Vec,
-};
+use alloc::string::String;
 
-use tickmint_core::{MemoryStore, Reservation};
+use tickmint_core::{MemoryStore, Reservation, wire};
 use wasm_bindgen::prelude::*;
 
 /// For each check: key, floor, count, limit, the old mark and the rule.
 #[wasm_bindgen]
-pub fn contract(run: &str) -> Vec<String> {
+pub fn contract(run: &str) -> String {
     let row = |check: tickmint_core::Check| {
-        let Reservation { key, floor, count, limit } = check.reservation;
-        let numbers = [floor, count, limit, check.old_mark].map(|number| number.to_string());
-        [key].into_iter().chain(numbers).chain([check.rule.into()])
+        let Reservation { key, floor, count, limit } = &check.reservation;
+        wire::list(&[key, floor, count, limit, &check.old_mark, &check.rule])
     };
-    tickmint_core::contract(run).flat_map(row).collect()
+    tickmint_core::contract(run).map(row).collect()
 }
 
 #[wasm_bindgen]

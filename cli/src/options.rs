@@ -41,6 +41,9 @@ pub struct Flags {
     /// The zone of their dates, such as Asia/Shanghai [default: UTC]
     #[arg(long, env = "TICKMINT_ZONE")]
     zone: Option<String>,
+    /// 64 hexadecimal digits that shuffle their serials. The environment keeps it out of the process list
+    #[arg(long, env = "TICKMINT_SCRAMBLE_KEY", hide_env_values = true)]
+    scramble_key: Option<String>,
 }
 
 /// Splits `NAME=VALUE`.
@@ -54,7 +57,9 @@ pub fn value(name: &str, text: &str) -> Value {
     let whole = |text: &str| text.trim().parse::<i128>().ok();
     let range = text.split_once("..").and_then(|(start, end)| whole(start).zip(whole(end)));
     match (whole(text), text.parse(), range) {
-        _ if ["name", "node", "store", "fallback"].contains(&name) => Value::Text(text.into()),
+        _ if ["name", "node", "store", "fallback", "scramble_key"].contains(&name) => {
+            Value::Text(text.into())
+        }
         (Some(number), ..) => Value::Int(number),
         (_, Ok(switch), _) => Value::Bool(switch),
         (.., Some((start, end))) => Value::Range(start, end),
@@ -67,7 +72,11 @@ impl Flags {
     pub fn of(&self, kind: Kind) -> impl Iterator<Item = (&'static str, Value)> {
         let own = match kind {
             Kind::Snowflake => vec![("worker", &self.worker), ("layout", &self.layout)],
-            Kind::OrderNumbers => vec![("format", &self.format), ("zone", &self.zone)],
+            Kind::OrderNumbers => vec![
+                ("format", &self.format),
+                ("zone", &self.zone),
+                ("scramble_key", &self.scramble_key),
+            ],
             Kind::Segments | Kind::Hlc => vec![],
         };
         let given = own.into_iter().chain([("store", &self.store)]);

@@ -71,6 +71,9 @@ enum Command {
         /// The generator's template
         #[arg(long, default_value_t)]
         format: OrderFormat,
+        /// The generator's key, if it has one
+        #[arg(long, env = "TICKMINT_SCRAMBLE_KEY", hide_env_values = true)]
+        scramble_key: Option<String>,
         /// Periods that ended less long ago stay
         #[arg(long, default_value_t = 30)]
         keep_days: u32,
@@ -153,8 +156,9 @@ pub fn run(
             admin::set_floor(&store, &name, floor)?;
             marks(output, vec![(tickmint_core::keys::segment_fence(&name), floor)])
         }
-        Command::Prune { name, format, keep_days } => {
-            let deleted = admin::prune(&store, &name, &format, keep_days, now_ms)?;
+        Command::Prune { name, format, scramble_key, keep_days } => {
+            let deleted =
+                admin::prune(&store, &name, &format, scramble_key.as_deref(), keep_days, now_ms)?;
             Ok(output
                 .line(format_args!("{deleted} keys deleted"), || json!({ "deleted": deleted }))?)
         }

@@ -8,6 +8,7 @@ use crate::{
     MAX_MARK, OrderFormat, Reservation, Result, err, keys,
     options::{DAY_MS, is_name},
     refill::mismatch,
+    scramble::SerialScrambler,
 };
 
 /// A store that can also list and delete.
@@ -153,17 +154,19 @@ impl Advance {
 /// Deletes the order keys of periods that were over `keep_days` before `now_ms`, and returns how
 /// many there were. No generator issues in those periods again.
 ///
-/// Fails with `config_mismatch` if `name` has another template, and with `invalid_argument` if it
+/// Fails with `config_mismatch` if `name` has another template or key, and with `invalid_argument` if it
 /// has none, if the format has no date, or if fewer than two days are kept.
 pub fn prune(
     store: &dyn Marks,
     name: &str,
     format: &OrderFormat,
+    scramble_key: Option<&str>,
     keep_days: u32,
     now_ms: i64,
 ) -> Result<usize> {
     let length = format.printed_len();
-    let settings = keys::order_settings(name, format);
+    let scrambler = scramble_key.map(|key| SerialScrambler::new(key, format.serial_len()));
+    let settings = keys::order_settings(name, format, scrambler.transpose()?.as_ref());
     let fault = match is_name(name)
         .then(|| store.reserve(&Reservation::read(&settings.key)))
         .transpose()?

@@ -64,6 +64,7 @@ pub struct Call {
     pub(crate) life: u64,
     pub(crate) timer: Option<Timer>,
     pub(crate) waited: bool,
+    pub(crate) is_trial: bool,
     /// The round in which its need was last counted.
     pub(crate) need_round: Option<u64>,
     /// How many reservations had failed when this call first ran dry.
@@ -85,8 +86,14 @@ impl Call {
         Self { count: 1, remaining: 1, ..Self::default() }
     }
 
-    /// One ID or stamp and, in a burst, up to `followers` more in the same run, for a binding to
-    /// hand out while its clock reads the same millisecond. Those that it does not are a gap.
+    /// The same, or a stamp above `remote`, for one `take` alone. A wait or a failure is left for
+    /// the call that follows it to count.
+    pub fn trial(remote: Option<u64>) -> Self {
+        Self { remote, is_trial: true, ..Self::one() }
+    }
+
+    /// One segment ID and up to `followers` more in the same run, for a binding to hand out.
+    /// Those that it does not are a gap.
     pub fn run(followers: u64) -> Self {
         Self { followers, ..Self::one() }
     }

@@ -1,6 +1,6 @@
 //! Check digits over strict ASCII. Forgiving input is the job of [`OrderFormat`](crate::OrderFormat).
 
-use crate::{Result, err, typed};
+use crate::{Result, digits::luhn_sum, err, typed};
 
 /// A way to compute a check digit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -26,11 +26,6 @@ const DAMM: [[u8; 10]; 10] = [
     [9, 4, 3, 8, 6, 1, 7, 2, 0, 5],
     [2, 5, 8, 1, 4, 3, 6, 7, 9, 0],
 ];
-
-/// A 1 in each byte of a word.
-const ONES: u64 = u64::from_ne_bytes([1; 8]);
-/// The bytes of a little-endian word that hold the last of eight digits, the third last and so on.
-const LAST_AND_ALTERNATE: u64 = 0xff00_ff00_ff00_ff00;
 
 impl CheckDigit {
     /// Every way.
@@ -58,9 +53,12 @@ impl CheckDigit {
     }
 
     /// Whether `text` is two or more ASCII digits, of which the last checks the others.
-    #[inline]
+    #[inline(always)]
     pub fn is_valid(self, text: &[u8]) -> bool {
-        text.split_last().is_some_and(|(&last, body)| self.of(body) == Some(last))
+        match self {
+            Self::Luhn => text.len() > 1 && luhn_sum(text, false).is_some_and(|sum| sum % 10 == 0),
+            _ => text.split_last().is_some_and(|(&last, body)| self.of(body) == Some(last)),
+        }
     }
 
     /// The check digit in ASCII, if `body` is one or more digits.
@@ -68,38 +66,14 @@ impl CheckDigit {
     pub(crate) fn of(self, body: &[u8]) -> Option<u8> {
         let digit = match self {
             _ if body.is_empty() => None,
-            Self::Luhn => luhn_of(body, LAST_AND_ALTERNATE),
-            Self::LuhnShifted => luhn_of(body, !LAST_AND_ALTERNATE),
             Self::Damm => body.iter().try_fold(0, |interim, byte| {
                 DAMM[usize::from(interim)].get(usize::from(byte ^ b'0')).copied()
             }),
+            // Nine times a number is its negative, modulo ten.
+            _ => luhn_sum(body, self == Self::Luhn).map(|sum| (sum * 9 % 10) as u8),
         };
         Some(b'0' + digit?)
     }
-}
-
-/// Works on eight digits at a time, from the right. `doubled` masks the bytes to double.
-#[inline(always)]
-fn luhn_of(body: &[u8], doubled: u64) -> Option<u8> {
-    let (head, words) = body.as_rchunks::<8>();
-    let digits = |word: &[u8; 8]| u64::from_le_bytes(*word) ^ (ONES * 0x30);
-    // Zeros in front change no sum, so the head is shifted to the end of a word.
-    let head = match body.first_chunk() {
-        Some(first) => digits(first).unbounded_shl(64 - 8 * head.len() as u32),
-        None => head.iter().fold(0, |word, byte| word >> 8 | u64::from(byte ^ b'0') << 56),
-    };
-    let (mut sum, mut strays) = (0_u64, 0);
-    let mut add = |word: u64| {
-        strays |= word | word.wrapping_add(ONES * 6);
-        let again = word & doubled;
-        let from_five = again.wrapping_add(ONES * 3) >> 3 & ONES;
-        let terms = word.wrapping_add(again).wrapping_sub(from_five * 9);
-        sum += terms.wrapping_mul(ONES) >> 56;
-    };
-    add(head);
-    words.iter().map(digits).for_each(&mut add);
-    // Nine times a number is its negative, modulo ten.
-    (strays & (ONES * 0xf0) == 0).then_some((sum * 9 % 10) as u8)
 }
 
 macro_rules! modules {

@@ -67,7 +67,8 @@ impl Generator {
                 (Box::new(Segments::new(settings)), first)
             }
             Settings::Orders(settings) => {
-                let first = keys::order_settings(name, &settings.format);
+                let first =
+                    keys::order_settings(name, &settings.format, settings.scrambler.as_ref());
                 (Box::new(Numbers::new(settings)), first)
             }
             Settings::Hlc(settings) => {
@@ -105,6 +106,7 @@ impl Generator {
                     self.add_followers(call);
                 }
             }
+            _ if call.is_trial => {}
             Ok(Step::Wait { .. }) if !call.waited => {
                 call.waited = true;
                 self.meter.stats.waits += 1;

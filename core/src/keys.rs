@@ -2,7 +2,7 @@
 
 use alloc::{format, string::String};
 
-use crate::{Layout, OrderFormat, Reservation, store::fingerprint};
+use crate::{Layout, OrderFormat, Reservation, scramble::SerialScrambler, store::fingerprint};
 
 /// The version of the keys and of what their marks count. It is part of every fingerprint.
 const FORMAT: u32 = 1;
@@ -52,8 +52,16 @@ pub fn snowflake_settings(name: &str, layout: &Layout) -> Reservation {
 }
 
 /// [`settings`] for order numbers, which have them for each printed length.
-pub fn order_settings(name: &str, format: &OrderFormat) -> Reservation {
-    settings(name, &format!("order/{}", format.printed_len()), format.template())
+pub(crate) fn order_settings(
+    name: &str,
+    format: &OrderFormat,
+    scrambler: Option<&SerialScrambler>,
+) -> Reservation {
+    let mut text = String::from(format.template());
+    for value in scrambler.iter().flat_map(|scrambler| scrambler.check_values()) {
+        text += &format!(" {value}");
+    }
+    settings(name, &format!("order/{}", format.printed_len()), &text)
 }
 
 /// Raises the alarm, if its mark is no higher than `even`.

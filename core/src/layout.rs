@@ -303,6 +303,13 @@ pub fn check_id(id: i128) -> Result<u64> {
         .map_err(|_| err!(InvalidArgument, "{} is not an ID; IDs are 0 to 2^64-1", Given(id)))
 }
 
+/// The same for an ID that has to fit a signed 64-bit column.
+pub fn check_signed_id(id: i128) -> Result<i64> {
+    i64::try_from(id).ok().filter(|&id| id >= 0).ok_or_else(|| {
+        err!(InvalidArgument, "{} does not fit a signed ID, which is 0 to 2^63-1", Given(id))
+    })
+}
+
 fn check_epoch(epoch_ms: i128) -> Result<i64> {
     let fault = match epoch_ms {
         ..=-1 => "is before 1970",

@@ -339,7 +339,7 @@ fn alarmed() -> Error {
 pub(crate) fn mismatch(settings: &Reservation, found: u64) -> Error {
     err!(
         ConfigMismatch,
-        "this name was first used with another layout, epoch, template or segment table ({} is \
+        "this name was first used with another layout, epoch, template, key or segment table ({} is \
          {found}, not {}); use the same settings, or another name for another column",
         settings.key,
         settings.count

@@ -2,12 +2,15 @@
 //!
 //! Every alphabet is in ASCII order, so texts of one width sort bytewise like their numbers.
 
+use alloc::{format, vec::Vec};
 use core::{fmt, ops::Deref, str::FromStr};
 
-use crate::{Error, Result, err, typed};
+use crate::{Error, Result, digits, err, typed};
 
 /// The digits of `u64::MAX` in decimal, the longest form.
 const MAX_WIDTH: usize = 20;
+/// The worth of a byte that is no digit.
+const STRAY: u8 = u8::MAX;
 
 const DECIMAL: &[u8; 10] = b"0123456789";
 const BASE32: &[u8; 32] = b"0123456789ABCDEFGHJKMNPQRSTVWXYZ";
@@ -78,7 +81,13 @@ impl TextForm {
     /// Fails with `empty`, `bad_character` (with its position), `bad_length` past 256 characters,
     /// `spreadsheet_damage` for a decimal such as `1.75929E+17`, and `invalid_argument` for a
     /// number past 64 bits.
+    #[inline]
     pub fn decode(self, text: &str) -> Result<u64> {
+        let plain = (1..=MAX_WIDTH).contains(&text.len()).then(|| self.read(text.as_bytes()));
+        plain.flatten().map_or_else(|| self.decode_typed(text), Ok)
+    }
+
+    fn decode_typed(self, text: &str) -> Result<u64> {
         if typed::is_too_long(text) {
             return Err(typed::too_long());
         }
@@ -86,28 +95,19 @@ impl TextForm {
         if body.is_empty() {
             return Err(err!(Empty, "the text is empty; give an ID in {self}"));
         }
-        let mut id = Some(0_u64);
+        let mut plain = Vec::with_capacity(body.len());
         for (position, found) in (indent..).zip(body.chars()) {
-            let byte = u8::try_from(typed::fold(found)).unwrap_or_default();
-            match self.digit(byte) {
-                Some(digit) => {
-                    id = id.and_then(|id| id.checked_mul(self.radix())?.checked_add(digit.into()))
-                }
+            match u8::try_from(typed::fold(found)).unwrap_or_default() {
+                byte if self.read(&[byte]).is_some() => plain.push(byte),
                 // A hyphen in front is refused: it is more likely the sign of a negative number.
-                None if self == Self::Base32 && byte == b'-' && position > indent => {}
-                None if self == Self::Decimal && typed::is_scientific(body) => {
+                b'-' if self == Self::Base32 && position > indent => {}
+                _ if self == Self::Decimal && typed::is_scientific(body) => {
                     return Err(typed::spreadsheet_damage());
                 }
-                None => {
-                    return Err(typed::bad_character(
-                        position,
-                        found,
-                        &alloc::format!("a {self} digit"),
-                    ));
-                }
+                _ => return Err(typed::bad_character(position, found, &format!("a {self} digit"))),
             }
         }
-        id.ok_or_else(|| {
+        self.read(&plain).ok_or_else(|| {
             err!(
                 InvalidArgument,
                 "the number does not fit in 64 bits; the largest ID in {self} is {}",
@@ -116,29 +116,43 @@ impl TextForm {
         })
     }
 
-    fn radix(self) -> u64 {
-        match self {
-            Self::Decimal => 10,
-            Self::Base36 => 36,
-            Self::Base62 => 62,
-            Self::Base32 => 32,
-        }
+    /// The number that `text` is, if it holds digits alone and fits.
+    #[inline]
+    fn read(self, text: &[u8]) -> Option<u64> {
+        let (radix, values): (u64, _) = match self {
+            Self::Decimal => return digits::decimal(text),
+            Self::Base36 => (36, &const { values(BASE36) }),
+            Self::Base62 => (62, &const { values(BASE62) }),
+            Self::Base32 => (32, &const { values(BASE32) }),
+        };
+        // Ten digits cannot overflow, and the strays are gathered to keep branches out of the loop.
+        let (head, tail) = text.split_at(text.len().min(10));
+        let mut seen = 0;
+        let mut digit = |&byte: &u8| {
+            seen |= values[usize::from(byte)];
+            u64::from(values[usize::from(byte)] & 63)
+        };
+        let high = head.iter().fold(0, |high, byte| high * radix + digit(byte));
+        let id =
+            tail.iter().try_fold(high, |id, byte| id.checked_mul(radix)?.checked_add(digit(byte)));
+        id.filter(|_| seen != STRAY)
     }
+}
 
-    fn digit(self, byte: u8) -> Option<u8> {
-        match (self, byte) {
-            (_, b'0'..=b'9') => Some(byte - b'0'),
-            (Self::Base36 | Self::Base62, b'A'..=b'Z') => Some(byte - b'A' + 10),
-            (Self::Base36, b'a'..=b'z') => Some(byte - b'a' + 10),
-            (Self::Base62, b'a'..=b'z') => Some(byte - b'a' + 36),
-            (Self::Base32, _) => match byte.to_ascii_uppercase() {
-                b'O' => Some(0),
-                b'I' | b'L' => Some(1),
-                capital => BASE32.iter().position(|&c| c == capital).map(|i| i as u8),
-            },
-            _ => None,
-        }
+/// What each byte is worth. An alphabet of one case is read in either.
+const fn values<const RADIX: usize>(alphabet: &[u8; RADIX]) -> [u8; 256] {
+    let (mut values, mut digit) = ([STRAY; 256], 0);
+    if RADIX == 32 {
+        (values[b'O' as usize], values[b'I' as usize], values[b'L' as usize]) = (0, 1, 1);
+        (values[b'o' as usize], values[b'i' as usize], values[b'l' as usize]) = (0, 1, 1);
     }
+    while digit < RADIX {
+        let byte = alphabet[digit];
+        let other_case = if RADIX <= 36 && digit > 9 { byte ^ 0x20 } else { byte };
+        (values[byte as usize], values[other_case as usize]) = (digit as u8, digit as u8);
+        digit += 1;
+    }
+    values
 }
 
 impl FromStr for TextForm {

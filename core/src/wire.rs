@@ -1,14 +1,10 @@
 //! Options, calls and results as plain text, for the two JavaScript engines.
 //!
-//! Their boundaries round or wrap large integers, so numbers cross in decimal. The other end is
-//! `bindings-node/src/engine.ts`.
+//! Their boundaries round or wrap large integers, so numbers cross in decimal, and a list is one
+//! string. The other end is `bindings-node/src/engine.ts`.
 
-use alloc::{
-    format,
-    string::{String, ToString},
-    vec,
-    vec::Vec,
-};
+use alloc::{format, string::String, vec::Vec};
+use core::fmt::{Display, Write};
 
 use crate::{
     Call, Config, Error, Failure, Health, Kind, Options, Poll, Result, Stamp, Stats, Value, err,
@@ -71,14 +67,14 @@ pub fn kind(index: u32) -> Kind {
     all.get(index as usize).copied().unwrap_or(Kind::Hlc)
 }
 
-/// Options from triples of name, type and value.
-pub fn options(triples: &[String]) -> Options {
-    let mut options = Options::default();
-    for [name, kind, text] in triples.as_chunks().0 {
-        let value = match (kind.as_str(), text.split_once(' ')) {
+/// Options from a list of name, type and value for each.
+pub fn options(list: &str) -> Options {
+    let (mut options, mut items) = (Options::default(), list.split('\0'));
+    while let (Some(name), Some(kind), Some(text)) = (items.next(), items.next(), items.next()) {
+        let value = match (kind, text.split_once(' ')) {
             ("int", _) => Value::Int(int(text)),
             ("bool", _) => Value::Bool(text == "true"),
-            ("text", _) => Value::Text(text.clone()),
+            ("text", _) => Value::Text(text.into()),
             ("range", Some((start, end))) => Value::Range(int(start), int(end)),
             ("host", _) => Value::Host,
             _ => Value::Other,
@@ -109,15 +105,16 @@ pub fn call(config: &Config, want: Want, count: f64, argument: &str) -> Result<C
 
 /// Code, retryability, position (or `-`) and message, with a space between them.
 pub fn error(error: &Error) -> String {
-    let position = error.position().map_or_else(|| "-".into(), |position| position.to_string());
-    format!("{} {} {position} {error}", error.code(), u8::from(error.retryable()))
+    let position = error.position();
+    let position = position.as_ref().map_or(&"-" as &dyn Display, |position| position);
+    format!("{} {} {position} {error}", error.code(), usize::from(error.retryable()))
 }
 
 /// Ticket, key, floor, count and limit, or nothing. A retry is left to the next call.
-pub fn request(poll: Poll) -> Vec<String> {
-    let Poll::Send(request) = poll else { return Vec::new() };
-    let crate::Reservation { key, floor, count, limit } = request.reservation;
-    vec![request.ticket.to_string(), key, floor.to_string(), count.to_string(), limit.to_string()]
+pub fn request(poll: Poll) -> String {
+    let Poll::Send(request) = poll else { return String::new() };
+    let crate::Reservation { key, floor, count, limit } = &request.reservation;
+    list(&[&request.ticket, key, floor, count, limit])
 }
 
 /// What a host store gave: a whole number, a message that it threw, or neither.
@@ -137,24 +134,41 @@ pub fn reading(unix_ms: f64, thrown: Option<String>) -> Result<i64> {
     )
 }
 
-/// Status, mode, runway (or nothing), the workers with spaces between them, then each reason.
-pub fn health(health: Health) -> Vec<String> {
-    let workers: String = health.workers.iter().map(|worker| format!("{worker} ")).collect();
-    let runway = health.runway_ms.map_or_else(String::new, |ms| ms.to_string());
-    let mut texts =
-        vec![health.status.as_str().into(), health.mode.as_str().into(), runway, workers];
-    texts.extend(health.reasons);
-    texts
+/// Status, mode, runway (or nothing), how many workers there are, each of those, then each reason.
+pub fn health(health: Health) -> String {
+    let runway = health.runway_ms.as_ref().map_or(&"" as &dyn Display, |ms| ms);
+    let mut text =
+        list(&[&health.status.as_str(), &health.mode.as_str(), runway, &health.workers.len()]);
+    health.workers.iter().for_each(|worker| push(&mut text, worker));
+    health.reasons.iter().for_each(|reason| push(&mut text, reason));
+    text
 }
 
 /// Each counter as its name, a space and its value.
-pub fn stats(stats: Stats) -> Vec<String> {
-    stats.entries().map(|(name, value)| format!("{name} {value}")).collect()
+pub fn stats(stats: Stats) -> String {
+    let mut text = String::new();
+    stats.entries().for_each(|(name, value)| push(&mut text, &format_args!("{name} {value}")));
+    text
 }
 
 /// The summary for `toString`, the layout or template, and the timeout.
-pub fn describe(config: &Config) -> Vec<String> {
-    let layout = config.layout().map(ToString::to_string);
-    let format = config.format().map(|format| format.template().into());
-    vec![config.to_string(), layout.or(format).unwrap_or_default(), config.timeout_ms.to_string()]
+pub fn describe(config: &Config) -> String {
+    let shape: &dyn Display = match (config.layout(), config.format()) {
+        (Some(layout), _) => layout,
+        (_, Some(format)) => format,
+        _ => &"",
+    };
+    list(&[config, shape, &config.timeout_ms])
+}
+
+/// Items, each followed by a zero character.
+pub fn list(items: &[&dyn Display]) -> String {
+    let mut text = String::new();
+    items.iter().for_each(|item| push(&mut text, item));
+    text
+}
+
+/// Adds an item to a list.
+pub fn push(list: &mut String, item: &dyn Display) {
+    let _ = write!(list, "{item}\0");
 }

@@ -153,6 +153,11 @@ impl Builder<OrderNumbers> {
         self.set("zone", Value::Text(zone.into()))
     }
 
+    /// Shuffles the serials, to hide how many there are. It is 64 hexadecimal digits.
+    pub fn scramble_key(self, key: impl Into<String>) -> Self {
+        self.set("scramble_key", Value::Text(key.into()))
+    }
+
     numbers! {
         /// Vouches that no number of this length was issued before this Unix time, so that a
         /// repair of the store up to then closes no period.

@@ -13,9 +13,8 @@ pub(crate) fn wall_ms() -> i64 {
 #[cfg(any(target_os = "linux", target_os = "android"))]
 #[inline]
 pub(crate) fn coarse() -> u64 {
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: the pointer is to a live `timespec`.
-    unsafe { libc::clock_gettime(libc::CLOCK_REALTIME_COARSE, &mut time) };
+    // rustix goes straight to the vDSO, which saves a nanosecond over libc.
+    let time = rustix::time::clock_gettime(rustix::time::ClockId::RealtimeCoarse);
     (time.tv_sec as u64) << 30 | time.tv_nsec as u64
 }
 

@@ -29,8 +29,8 @@ pub use generators::{Hlc, OrderNumbers, Segments, Snowflake};
 pub use stores::{MemoryStore, Store};
 pub use tickmint_core::{
     CheckDigit, Civil, Code, Error, Failure, Health, IdText, Layout, MAX_MARK, Mode, OrderFormat,
-    OrderNumber, Parts, Reservation, Result, Stamp, Stats, Status, TextForm, damm, luhn,
-    luhn_shifted,
+    OrderNumber, OrderParser, Parts, Reservation, Result, Scrambler, Stamp, Stats, Status,
+    TextForm, closest, damm, luhn, luhn_shifted,
 };
 
 /// What a callback may fail with.

@@ -111,6 +111,7 @@ fn orders(options: &Value, clock: impl Fn() -> i64 + Send + Sync + 'static) -> R
             Ok(match name {
                 "format" => builder.format(&OrderFormat::new(text(value))?),
                 "zone" => builder.zone(text(value)),
+                "scramble_key" => builder.scramble_key(text(value)),
                 _ => panic!("unknown option {name}"),
             })
         });

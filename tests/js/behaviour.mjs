@@ -184,6 +184,7 @@ export const behaviour = {
       { worker: "7" },
       { worker: 2n ** 70n },
       { store: {} },
+      { store: "memory:\0name\0text\0a" },
       { store: "memory:", timeout: 5 },
       { store: "memory:", clock: 5 },
     ]) {

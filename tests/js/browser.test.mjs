@@ -1,35 +1,25 @@
-// The shared suites and the example page in headless Chromium, served on loopback.
+// The shared suites, and the store on IndexedDB, in headless Chromium.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { once } from "node:events";
-import { readFile } from "node:fs/promises";
-import { createServer } from "node:http";
-import { createRequire } from "node:module";
-import { extname } from "node:path";
 import { after, test } from "node:test";
 import { behaviour } from "./behaviour.mjs";
+import { launch, serve } from "./chromium.mjs";
 import { checks, conformance } from "./conformance.mjs";
 
-const root = new URL("../../", import.meta.url);
-const { chromium } = createRequire(new URL("bindings-node/", root))("playwright-core");
+const origin = await serve("..");
+const browser = await launch();
+after(() => browser.close());
 
-const server = createServer(async ({ url }, response) => {
-  const body = await readFile(new URL(`.${url}`, root)).catch(() => "");
-  response
-    .setHeader("content-type", extname(url) === ".html" ? "text/html" : "text/javascript")
-    .end(body);
-}).listen(0, "127.0.0.1");
-await once(server, "listening");
-const browser = await chromium.launch({
-  executablePath: execFileSync("which", ["chromium"], { encoding: "utf8" }).trim(),
-  args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
-});
-const page = await browser.newPage();
-await page.goto(`http://127.0.0.1:${server.address().port}/examples/browser/index.html`);
-after(() => browser.close().finally(() => server.close()));
+async function openTab(context) {
+  const page = await context.newPage();
+  await page.goto(`${origin}/empty.html`);
+  await page.evaluate(() => {
+    window.load = (name) =>
+      import(`/tests/node_modules/tickmint/bindings-node/dist/esm/${name}.js`);
+  });
+  return page;
+}
 
 async function inPage([entry, file, suite, name]) {
-  const load = (name) => import(`/node_modules/tickmint/dist/esm/${name}.js`);
   const read = async (name) => (await fetch(`/conformance/${name}.json`)).json();
   await (await import(`/tests/js/${file}.mjs`))[suite][name](
     { ...(await load(entry)), ...(await load("testing")) },
@@ -37,6 +27,7 @@ async function inPage([entry, file, suite, name]) {
   );
 }
 
+const page = await openTab(browser);
 for (const [tests, ...place] of [
   [conformance, "wasm", "conformance", "conformance"],
   [behaviour, "wasm", "behaviour", "behaviour"],
@@ -46,9 +37,54 @@ for (const [tests, ...place] of [
     test(`${place[0]}: ${name}`, () => page.evaluate(inPage, [...place, name]));
 }
 
-test("the example form checks a number as it is typed", async () => {
-  await page.fill("input", "2310 1514 0100 0012 342");
-  assert.match(await page.textContent("output"), /2310151401000012342.*1234/);
-  await page.fill("input", "2310151401000012324");
-  assert.match(await page.textContent("output"), /check digit does not match/);
+test("IndexedDB keeps the store contract", () =>
+  page.evaluate(async () => {
+    await (await load("testing")).checkStore(new (await load("wasm")).IndexedDbStore("contract"));
+  }));
+
+test("two tabs draw from IndexedDB with no repeats, also after a reload", async () => {
+  const draw = async () => {
+    const { IndexedDbStore, OrderNumbers, Segments, Snowflake } = await load("wasm");
+    const store = new IndexedDbStore();
+    // With one frozen clock, only the store keeps the tabs apart.
+    const clock = () => 1_697_378_400_000;
+    const ids = new Snowflake({ store, clock });
+    const small = new Segments({ store, step: 10, reserveAheadMs: 0 });
+    const orders = new OrderNumbers({ store, clock });
+    const values = [];
+    for (let n = 0; n < 1000; n++) {
+      values.push(await ids.nextStringAsync(), await small.nextStringAsync());
+      values.push(await orders.nextNumberAsync({ business: 1, region: 0 }));
+    }
+    return values;
+  };
+  const context = await browser.newContext();
+  const values = [];
+  for (let round = 0; round < 2; round++) {
+    const tabs = await Promise.all([openTab(context), openTab(context)]);
+    values.push(...(await Promise.all(tabs.map((tab) => tab.evaluate(draw)))).flat());
+    await Promise.all(tabs.map((tab) => tab.close()));
+  }
+  assert.deepEqual([values.length, new Set(values).size], [12_000, 12_000]);
+});
+
+test("a database that is deleted, foreign or newer gives an error and no value", async () => {
+  const codes = await page.evaluate(async () => {
+    const { IndexedDbStore, Segments } = await load("wasm");
+    const done = (request) =>
+      new Promise((resolve) => request.addEventListener("success", () => resolve(request.result)));
+    const make = (name) =>
+      new Segments({ store: new IndexedDbStore(name), step: 1, timeoutMs: 1000 });
+    const deleted = make("deleted");
+    await deleted.nextIdsAsync(5);
+    await done(indexedDB.deleteDatabase("deleted"));
+    for (const [name, version] of [
+      ["foreign", 1],
+      ["newer", 2],
+    ])
+      (await done(indexedDB.open(name, version))).close();
+    const all = [deleted, make("foreign"), make("newer")];
+    return Promise.all(all.map((ids) => ids.nextIdsAsync(100).then(String, (error) => error.code)));
+  });
+  assert.deepEqual(codes, ["store_regressed", "callback_failed", "callback_failed"]);
 });

@@ -84,10 +84,33 @@ export const checks = {
       else for (const row of inputs) checkInput(new api.OrderFormat(template), row);
     }
   },
+
+  async "several formats"({ OrderParser }, read) {
+    for (const { templates, ...row } of (await read("support-desk")).parsers)
+      checkInput(new OrderParser(...templates), row);
+    await fails("invalid_config", () => new OrderParser());
+  },
 };
 
 export const conformance = {
   ...checks,
+
+  async closest({ closest }, read) {
+    for (const { why, input, among, text, code } of (await read("support-desk")).closest) {
+      if (code) await fails(code, () => closest(input, among), why);
+      else equal(closest(input, new Set(among)) ?? null, text, why);
+    }
+    for (const among of [undefined, "1234", [1234]])
+      await fails("invalid_argument", () => closest("1234", among));
+  },
+
+  async scrambler({ Scrambler }, read) {
+    for (const { key, bits, id, shown, code } of (await read("scrambler")).cases) {
+      const make = () => new Scrambler(key, bits === 63 ? undefined : { bits });
+      if (code) await fails(code, () => make().encode(id), key);
+      else equal([make().encode(id), make().decode(BigInt(shown))], [BigInt(shown), BigInt(id)]);
+    }
+  },
 
   async layouts({ Layout }, read) {
     const file = await read("layouts");

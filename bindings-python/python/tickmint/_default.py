@@ -20,10 +20,14 @@ def configure(**options: Unpack[_SnowflakeOptions]) -> Snowflake:
     return ids
 
 
+def generator() -> Snowflake:
+    # If threads race to set it up, `setdefault` gives them all the same one.
+    return _default.get("ids") or _default.setdefault("ids", Snowflake())
+
+
 def next_id() -> int:
     """The next ID of the default generator.
 
     Without `configure`, it is set up from TICKMINT_STORE or TICKMINT_WORKER.
     """
-    # If threads race to set it up, `setdefault` gives them all the same one.
-    return (_default.get("ids") or _default.setdefault("ids", Snowflake())).next_id()
+    return generator().next_id()

@@ -1,4 +1,4 @@
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Callable, Coroutine, Iterable, Sequence
 from datetime import datetime as _datetime
 from os import PathLike
 from typing import (
@@ -29,11 +29,14 @@ __all__ = [
     "OrderFormat",
     "OrderNumber",
     "OrderNumbers",
+    "OrderParser",
     "Parts",
+    "Scrambler",
     "Segments",
     "Snowflake",
     "Stamp",
     "__version__",
+    "closest",
     "command",
     "contract",
     "damm",
@@ -44,6 +47,7 @@ __all__ = [
     "luhn_shifted",
     "metrics_text",
     "parse_order_number",
+    "signed_id",
 ]
 
 __version__: str
@@ -89,6 +93,7 @@ class _SegmentsOptions(_Options, total=False):
 class _OrderNumbersOptions(_Options, total=False):
     format: OrderFormat | str | None
     zone: str | ZoneInfo | None
+    scramble_key: str | None
     new_since_ms: int | None
     former_length: int | None
     clock: _Clock | None
@@ -191,7 +196,7 @@ class Layout:
     def ids_per_tick(self) -> int: ...
     def decode(self, id: SupportsIndex | str) -> Parts: ...
     def id_range(self, start: _datetime | int, end: _datetime | int) -> tuple[int, int]: ...
-    def unix_ms_array(self, ids: Buffer) -> memoryview: ...
+    def unix_ms_array(self, ids: Buffer | Iterable[Any]) -> memoryview: ...
 
 @final
 class Parts:
@@ -217,7 +222,17 @@ class OrderFormat:
     def is_valid(self, text: str) -> bool: ...
 
 @final
+class OrderParser:
+    def __new__(cls, *formats: OrderFormat | str) -> Self: ...
+    @property
+    def formats(self) -> tuple[OrderFormat, ...]: ...
+    def parse(self, text: str) -> OrderNumber: ...
+    def is_valid(self, text: str) -> bool: ...
+
+@final
 class OrderNumber:
+    @property
+    def format(self) -> OrderFormat: ...
     @property
     def text(self) -> str: ...
     @property
@@ -231,6 +246,12 @@ class OrderNumber:
 class CheckDigit:
     def check_digit(self, body: str, /) -> str: ...
     def is_valid(self, text: str, /) -> bool: ...
+
+@final
+class Scrambler:
+    def __new__(cls, key: str, *, bits: int | None = None) -> Self: ...
+    def encode(self, id: SupportsIndex | str) -> int: ...
+    def decode(self, shown: SupportsIndex | str) -> int: ...
 
 @final
 class Stamp:
@@ -260,6 +281,8 @@ damm: CheckDigit
 
 def parse_order_number(text: str) -> OrderNumber: ...
 def is_valid_order_number(text: str) -> bool: ...
+def closest(text: str, among: Iterable[str]) -> str | None: ...
+def signed_id(id: object) -> int: ...
 def encode_id(id: SupportsIndex | str, form: _Form, *, fixed_width: bool = False) -> str: ...
 def decode_id(text: str, form: _Form) -> int: ...
 def metrics_text(*generators: Generator) -> str: ...

@@ -12,7 +12,7 @@ use clap::Args;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use indicatif::{ProgressBar, ProgressFinish};
 use serde_json::json;
-use tickmint::{Code, OrderFormat};
+use tickmint::{Code, OrderFormat, OrderParser};
 use tickmint_core::err;
 
 use crate::{
@@ -32,12 +32,13 @@ pub struct Arguments {
     /// Read CSV, separated by commas, semicolons or tabs, and check the column with this heading
     #[arg(long)]
     column: Option<String>,
-    /// The template of the numbers
-    #[arg(long, env = "TICKMINT_FORMAT", default_value_t)]
-    format: OrderFormat,
+    /// The template of the numbers. Give it again for each other one that they may have
+    #[arg(long, env = "TICKMINT_FORMAT", default_values_t = [OrderFormat::default()])]
+    format: Vec<OrderFormat>,
 }
 
 pub fn run(Arguments { file, column, format }: Arguments, output: &mut Output) -> Result<(), Stop> {
+    let format = OrderParser::new(format)?;
     let (input, bar): (Box<dyn Read>, _) = match file.filter(|path| path.as_os_str() != "-") {
         None => (Box::new(io::stdin()), ProgressBar::hidden()),
         Some(path) => {

@@ -1,13 +1,17 @@
 //! Order numbers: a template says what is printed where, for issuing and for parsing alike.
 
+mod closest;
 pub(crate) mod numbers;
 mod parse;
+mod parser;
 mod template;
 
 use alloc::{string::String, vec::Vec};
 use core::{fmt, ops::Range, str::FromStr};
 
+pub use closest::closest;
 pub use parse::OrderNumber;
+pub use parser::OrderParser;
 
 use crate::{CheckDigit, Civil, Error, Iso, Result, err, error::Given};
 
@@ -67,6 +71,10 @@ impl OrderFormat {
     /// The highest serial. The lowest is 1.
     pub fn max_serial(&self) -> u64 {
         largest(&self.serial)
+    }
+
+    pub(crate) fn serial_len(&self) -> usize {
+        self.serial.len()
     }
 
     /// The names of the fields that each call gives a value for.

@@ -15,6 +15,7 @@ use crate::{
     keys,
     meter::Meter,
     refill::Flight,
+    scramble::SerialScrambler,
     stock::Stock,
     zone,
 };
@@ -27,6 +28,7 @@ const EARLY_MS: i64 = 300_000;
 #[derive(Clone)]
 pub(crate) struct Settings {
     pub format: OrderFormat,
+    pub scrambler: Option<SerialScrambler>,
     zone: Arc<dyn Zone>,
     /// No number of this format was issued before this Unix time.
     new_since_ms: u64,
@@ -48,7 +50,10 @@ impl Settings {
             ));
         }
         let zone = zone::find(options.text("zone")?.as_deref().unwrap_or("UTC"), find_zone)?;
-        Ok(Self { format, zone, new_since_ms })
+        let key = options.text("scramble_key")?;
+        let scrambler =
+            key.map(|key| SerialScrambler::new(&key, format.serial_len())).transpose()?;
+        Ok(Self { format, scrambler, zone, new_since_ms })
     }
 
     fn period(&self, unix_ms: i64) -> Result<i64> {
@@ -198,12 +203,14 @@ impl Numbers {
     }
 }
 
-fn draw(key: &mut Key, call: &mut Call, format: &OrderFormat, turn: &Turn<'_>) -> Result<Progress> {
+fn draw(key: &mut Key, call: &mut Call, settings: &Settings, turn: &Turn<'_>) -> Result<Progress> {
+    let Settings { format, scrambler, .. } = settings;
     let max_serial = format.max_serial();
     let mut left = key.stock.len + key.stock.left_in(&(1..max_serial + 1));
     if call.text.is_empty() && call.remaining > 1 {
         // A batch that failed at the very end would have used up the period for nothing.
-        left -= format.most_skipped(left);
+        // Scrambled, all of a period's skipped serials may be among those that are left.
+        left -= format.most_skipped(if scrambler.is_some() { max_serial } else { left }).min(left);
     }
     if call.remaining > left {
         return Err(err!(
@@ -219,6 +226,7 @@ fn draw(key: &mut Key, call: &mut Call, format: &OrderFormat, turn: &Turn<'_>) -
             return Ok(key.stock.need.state(call, turn));
         };
         for serial in serials {
+            let serial = scrambler.as_ref().map_or(serial, |by| by.printed(key.stem.key(), serial));
             call.remaining -= u64::from(format.print(&key.stem, serial, &mut call.text));
         }
     }
@@ -241,7 +249,7 @@ impl Issuer for Numbers {
         let fields = core::mem::take(&mut call.fields);
         let progress = self
             .current
-            .with_key(&fields, format, queue, mono_ms, |key| draw(key, call, format, turn));
+            .with_key(&fields, format, queue, mono_ms, |key| draw(key, call, &self.settings, turn));
         if let (Some(next), 1) = (&mut self.next, call.count()) {
             next.with_key(&fields, format, queue, mono_ms, |key| key.stocked = true);
         }
@@ -285,7 +293,8 @@ impl Issuer for Numbers {
     }
 
     fn fence(&mut self, marks: &[u64]) -> Result<()> {
-        let (Settings { format, zone, new_since_ms }, fences) = (&self.settings, &mut self.fences);
+        let (Settings { format, zone, new_since_ms, .. }, fences) =
+            (&self.settings, &mut self.fences);
         fences.pruned = fences.pruned.max(marks[0] as i64);
         if marks[1] > fences.lost_until_ms.max(*new_since_ms) {
             fences.lost_until_ms = marks[1];

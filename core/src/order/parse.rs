@@ -11,7 +11,8 @@ use crate::{CheckDigit, Civil, Error, Result, err, typed};
 /// What an order number holds.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct OrderNumber<'a> {
-    format: &'a OrderFormat,
+    /// The format that it has.
+    pub format: &'a OrderFormat,
     /// The number as it was issued.
     pub text: String,
     /// The serial within the period and fields.
@@ -46,11 +47,14 @@ impl OrderFormat {
     /// Reads a number, passing over blanks, dashes, quotes and invisible marks, and taking either
     /// case and the digits of other scripts. Fails with a parsing code.
     pub fn parse(&self, text: &str) -> Result<OrderNumber<'_>> {
+        self.read(text).map_err(|fault| self.explain(fault, text))
+    }
+
+    pub(super) fn read(&self, text: &str) -> Result<OrderNumber<'_>, Fault> {
         let mut buffer = [0; MAX_LEN];
-        let read =
-            self.tidy(text, &mut buffer).and_then(|number| Ok((number, self.verify(number)?)));
-        let (number, period) = read.map_err(|fault| self.explain(fault, text))?;
-        let text = number.iter().map(|&byte| char::from(byte)).collect();
+        let number = self.tidy(text, &mut buffer)?;
+        let period = self.verify(number)?;
+        let text = str::from_utf8(number).unwrap_or_default().into();
         Ok(OrderNumber { format: self, text, serial: read_digits(number, &self.serial), period })
     }
 
@@ -101,7 +105,7 @@ impl OrderFormat {
     }
 
     /// The indexes of the number's letters and digits.
-    fn places(&self) -> impl Iterator<Item = usize> {
+    pub(super) fn places(&self) -> impl Iterator<Item = usize> {
         (0..self.shape.len()).filter(|&index| !self.shape[index].is_ascii_punctuation())
     }
 
@@ -151,7 +155,7 @@ impl OrderFormat {
     }
 
     #[cold]
-    fn explain(&self, fault: Fault, text: &str) -> Error {
+    pub(super) fn explain(&self, fault: Fault, text: &str) -> Error {
         let position = |index: usize| {
             let before = self.places().take_while(|&place| place < index).count();
             self.significant(text).nth(before).map_or(0, |(position, _)| position)

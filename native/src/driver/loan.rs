@@ -1,4 +1,8 @@
-//! The fast path: a run that the core has lent, handed out with one atomic step and no lock.
+//! The fast path: a run that the core has lent, handed out with no lock.
+//!
+//! A value costs one atomic step, which is over half of a call. So one thread, the first to come,
+//! takes several into its hand while no other disturbs it. Any other take, and the loan's end,
+//! change the state. The hand is then dropped as a gap, and so values still rise across threads.
 //!
 //! It has no rules of its own. `tests/loom.rs` includes this file and checks its interleavings.
 
@@ -11,6 +15,8 @@ use super::AtomicU64;
 
 /// The bits of the state that count the values left.
 const LEFT: u64 = (MAX_LOAN << 1) - 1;
+/// The most values taken at once. Hands double up to this, so none drops more than was used.
+const MAX_HAND: u64 = 64;
 
 /// Any thread may `take`. `open` and `close` are called in turn, under the generator's lock.
 #[derive(Default)]
@@ -21,39 +27,111 @@ pub(crate) struct Loan {
     end: AtomicU64,
     step: AtomicU64,
     reading: AtomicU64,
+    /// The thread that has the hand, or 0. Once set, it never changes.
+    holder: AtomicU64,
+    hand: Hand,
+}
+
+/// Only the holder writes these, so they need no ordering. It keeps its own copy of the terms,
+/// since another thread may replace the loan's at any moment.
+#[derive(Default)]
+struct Hand {
+    /// The loan's state as the holder left it.
+    state: AtomicU64,
+    reading: AtomicU64,
+    step: AtomicU64,
+    latest: AtomicU64,
+    /// How many values it has, and how many it took.
+    spare: AtomicU64,
+    size: AtomicU64,
+    /// The spare values of earlier hands.
+    dropped: AtomicU64,
 }
 
 impl Loan {
     /// The next value, if the clock still gives `reading` and the value is at least `floor`.
+    /// `thread` tells the caller from other live threads, and with 0 it has no hand.
     #[inline(always)]
-    pub fn take(&self, reading: u64, floor: u64) -> Option<u64> {
+    pub fn take(&self, thread: u64, reading: u64, floor: u64) -> Option<u64> {
         // Pairs with the store in `open`, which publishes the terms.
-        let mut state = self.state.load(Acquire);
+        let state = self.state.load(Acquire);
+        if thread == 0 || self.holder.load(Relaxed) != thread {
+            let (value, ..) = self.take_some(state, 1, reading, floor)?;
+            if thread != 0 && self.holder.load(Relaxed) == 0 {
+                let _ = self.holder.compare_exchange(0, thread, Relaxed, Relaxed);
+            }
+            return Some(value);
+        }
+        let hand = &self.hand;
+        let spare = hand.spare.load(Relaxed);
+        let value = hand.latest.load(Relaxed).wrapping_add(hand.step.load(Relaxed));
+        if spare == 0
+            || hand.state.load(Relaxed) != state
+            || hand.reading.load(Relaxed) != reading
+            || value < floor
+        {
+            return self.take_hand(state, reading, floor);
+        }
+        hand.spare.store(spare - 1, Relaxed);
+        hand.latest.store(value, Relaxed);
+        Some(value)
+    }
+
+    #[inline(never)]
+    fn take_hand(&self, state: u64, reading: u64, floor: u64) -> Option<u64> {
+        let (hand, spare) = (&self.hand, self.hand.spare.load(Relaxed));
+        let undisturbed = spare == 0 && hand.state.load(Relaxed) == state;
+        let most = if undisturbed { (hand.size.load(Relaxed) * 2).clamp(1, MAX_HAND) } else { 1 };
+        let (value, step, before) = self.take_some(state, most, reading, floor)?;
+        let size = most.min(before & LEFT);
+        hand.dropped.store(hand.dropped.load(Relaxed) + spare, Relaxed);
+        hand.state.store(before - size, Relaxed);
+        hand.reading.store(reading, Relaxed);
+        hand.step.store(step, Relaxed);
+        hand.latest.store(value, Relaxed);
+        hand.spare.store(size - 1, Relaxed);
+        hand.size.store(size, Relaxed);
+        Some(value)
+    }
+
+    /// Takes up to `most` values. Returns the first, the step, and the state that they came off.
+    #[inline(always)]
+    fn take_some(
+        &self,
+        mut state: u64,
+        most: u64,
+        reading: u64,
+        floor: u64,
+    ) -> Option<(u64, u64, u64)> {
         loop {
-            let left = state & LEFT;
-            let value =
-                self.end.load(Relaxed).wrapping_sub(left.wrapping_mul(self.step.load(Relaxed)));
+            let (left, step) = (state & LEFT, self.step.load(Relaxed));
+            let value = self.end.load(Relaxed).wrapping_sub(left.wrapping_mul(step));
             if left == 0 || self.reading.load(Relaxed) != reading || value < floor {
                 return None;
             }
             // Pairs with `close`, so that the terms read above are not those of a later loan.
-            match self.state.compare_exchange(state, state - 1, Release, Acquire) {
-                Ok(_) => return Some(value),
+            match self.state.compare_exchange(state, state - most.min(left), Release, Acquire) {
+                Ok(_) => return Some((value, step, state)),
                 Err(newer) => state = newer,
             }
         }
+    }
+
+    /// How many values were taken off loans, and have not been handed out.
+    pub fn unused(&self) -> u64 {
+        self.hand.dropped.load(Relaxed) + self.hand.spare.load(Relaxed)
     }
 
     pub fn open(&self, run: Run, reading: u64) {
         self.end.store(run.first + run.count * run.step, Relaxed);
         self.step.store(run.step, Relaxed);
         self.reading.store(reading, Relaxed);
-        let number = (self.state.load(Relaxed) | LEFT).wrapping_add(1);
-        self.state.store(number | run.count, Release);
+        self.state.store(self.state.load(Relaxed) | run.count, Release);
     }
 
     /// Ends the loan, and returns how many of its values were not taken.
     pub fn close(&self) -> u64 {
-        self.state.fetch_and(!LEFT, Acquire) & LEFT
+        let next_number = (self.state.load(Relaxed) | LEFT).wrapping_add(1);
+        self.state.swap(next_number, Acquire) & LEFT
     }
 }

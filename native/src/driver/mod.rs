@@ -139,13 +139,29 @@ impl Driver {
 
     #[inline(always)]
     fn try_from(&self, floor: u64) -> Option<i64> {
-        let reading = self.coarse();
-        Some(self.shared.get()?.loan.take(reading, floor)? as i64)
+        let loan = &self.shared.get()?.loan;
+        // Segments have no hand, since what is left in one is a gap.
+        let value = if self.timed {
+            loan.take(thread(), clock::coarse(), floor)
+        } else {
+            loan.take(0, 0, 0)
+        };
+        Some(value? as i64)
     }
 
+    /// The next ID, or a stamp above `remote`, if it needs no waiting and no code of the host's.
+    /// It spares a binding its own slow path, which is left to report any failure.
     #[inline(always)]
-    fn coarse(&self) -> u64 {
-        if self.timed { clock::coarse() } else { 0 }
+    pub fn try_promptly(&self, remote: Option<u64>) -> Option<i64> {
+        let lent = remote.map_or_else(|| self.try_next(), |remote| self.try_next_above(remote));
+        lent.or_else(|| self.trial(remote))
+    }
+
+    #[inline(never)]
+    fn trial(&self, remote: Option<u64>) -> Option<i64> {
+        let mut call = Call::trial(remote);
+        let may = !self.config.host_clock && self.config.store != Some(StoreLocation::Host);
+        (may && matches!(self.take(&mut call, None), Ok(Step::Done))).then(|| call.value())
     }
 
     /// Moves a call on, with the callbacks in [`Host`]. Never waits for the store or the clock.
@@ -198,7 +214,7 @@ impl Driver {
         let shared = self.shared();
         let mut state = shared.lock();
         state.generator.count_followers(used);
-        let may = !self.config.host_clock && state.generator.notices().is_empty();
+        let may = state.generator.notices().is_empty();
         Ok(may && matches!(self.take_locked(shared, &mut state, call, None)?, Step::Done))
     }
 
@@ -215,7 +231,7 @@ impl Driver {
         host_reading: Option<(i64, Option<u64>)>,
     ) -> Result<Step> {
         // Read first, so that a loan ends no later than 10 ms after its exact reading.
-        let coarse = self.coarse();
+        let coarse = if self.timed { clock::coarse() } else { 0 };
         let wall_ms = match host_reading {
             None if self.timed => clock::wall_ms(),
             None => 0,
@@ -303,7 +319,8 @@ impl Driver {
 
     /// The counters.
     pub fn stats(&self) -> Stats {
-        self.shared().lock().generator.stats()
+        let shared = self.shared();
+        shared.stats(&shared.lock())
     }
 
     /// The state now. Reads the clock, and waits for nothing.
@@ -331,9 +348,10 @@ impl Driver {
 
     /// The same, for a binding that has had to ask for the health itself.
     pub fn metrics_with(&self, health: &Health) -> Snapshot {
-        let state = self.shared().lock();
+        let shared = self.shared();
+        let state = shared.lock();
         let metrics = state.generator.metrics().expect("this crate turns the feature on");
-        Snapshot::new(&self.config, state.generator.stats(), metrics, health)
+        Snapshot::new(&self.config, shared.stats(&state), metrics, health)
     }
 
     /// Forgets every grant. Call it after a snapshot of this process's memory is restored.
@@ -348,6 +366,13 @@ impl Driver {
         let built_in = self.config.store != Some(StoreLocation::Host);
         self.shared().close(if built_in { CLOSE_PATIENCE } else { Duration::ZERO });
     }
+}
+
+/// A number other than 0 that no other live thread has.
+#[inline(always)]
+fn thread() -> u64 {
+    thread_local!(static PLACE: u8 = const { 0 });
+    PLACE.with(|place| std::ptr::from_ref(place).addr() as u64)
 }
 
 fn logger(config: &Config, host: &Host) -> Logger {

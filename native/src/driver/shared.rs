@@ -10,7 +10,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use tickmint_core::{Failure, FileJob, Generator, Poll, Request, Run, err};
+use tickmint_core::{Failure, FileJob, Generator, Poll, Request, Run, Stats, err};
 
 use super::{
     host::{self, Logger},
@@ -104,6 +104,13 @@ impl Shared {
             state.generator.settle(used);
         }
         state
+    }
+
+    /// The core counts all that was taken off a loan as issued, also what a hand then dropped.
+    pub fn stats(&self, state: &State) -> Stats {
+        let mut stats = state.generator.stats();
+        stats.issued = stats.issued.saturating_sub(self.loan.unused());
+        stats
     }
 
     /// Polls for a binding. That changes nothing that is lent, so the loan stays open.

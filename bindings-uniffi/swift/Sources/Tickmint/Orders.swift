@@ -9,13 +9,13 @@ public final class OrderNumbers: Generator, @unchecked Sendable {
   /// Checks the options, and connects to nothing. `zone` is like `Asia/Shanghai` or `+08:00`.
   public init(
     store: Store? = nil, name: String? = nil, format: OrderFormat? = nil, zone: String? = nil,
-    newSinceMs: Int64? = nil, formerLength: Int64? = nil, timeoutMs: Int64? = nil,
+    scrambleKey: String? = nil, newSinceMs: Int64? = nil, formerLength: Int64? = nil, timeoutMs: Int64? = nil,
     clock: UnixClock? = nil
   ) throws {
     self.format = try format ?? OrderFormat()
     try super.init(
       kind: 2, store: store, clock: clock,
-      texts: ["name": name, "format": self.format.description, "zone": zone],
+      texts: ["name": name, "format": self.format.description, "zone": zone, "scramble_key": scrambleKey],
       numbers: ["new_since_ms": newSinceMs, "former_length": formerLength, "timeout_ms": timeoutMs])
   }
 
@@ -53,23 +53,30 @@ public struct OrderNumber: Sendable, Hashable {
   public let fields: [String: Int64]
   /// The start of the printed period in the issuer's zone, such as `2023-10-15T14:00`.
   public let period: String?
+  /// The format that it has.
+  public let format: OrderFormat
+
+  fileprivate init(_ order: RawOrder, formats: [OrderFormat]) {
+    (text, serial, period) = (order.text, order.serial, order.period)
+    (fields, format) = (dictionary(order.fields), formats[Int(order.format)])
+  }
 }
 
 /// What order numbers look like, from a template such as `SO{YYYYMMDD}{shop:3}{serial:8}{damm}`.
-public struct OrderFormat: Sendable, CustomStringConvertible {
+public struct OrderFormat: Sendable, Hashable, CustomStringConvertible {
   private let raw: RawFormat
+  /// The template.
+  public let description: String
 
   /// The default is `{YYMMDDHH}{business:2}{region:2}{serial:6}{luhn}`.
   public init(_ template: String? = nil) throws {
-    raw = try rust { try RawFormat(text: template) }
+    raw = try rust { try RawFormat(templates: [template ?? defaultTemplate()]) }
+    description = raw.text()
   }
 
   /// Reads a number as people type and paste it, or throws the cause and position.
   public func parse(_ text: String) throws -> OrderNumber {
-    let order = try rust { try raw.parse(text: text) }
-    return OrderNumber(
-      text: order.text, serial: order.serial, fields: dictionary(order.fields), period: order.period
-    )
+    OrderNumber(try rust { try raw.parse(text: text) }, formats: [self])
   }
 
   /// Whether `parse` would succeed.
@@ -77,8 +84,43 @@ public struct OrderFormat: Sendable, CustomStringConvertible {
     raw.accepts(text: text)
   }
 
-  /// The template.
-  public var description: String { raw.text() }
+  public static func == (left: OrderFormat, right: OrderFormat) -> Bool {
+    left.description == right.description
+  }
+
+  public func hash(into hasher: inout Hasher) {
+    hasher.combine(description)
+  }
+}
+
+/// Reads the numbers of several formats, as a shop has that has widened its serial.
+public struct OrderParser: Sendable {
+  private let raw: RawFormat
+  public let formats: [OrderFormat]
+
+  public init(_ formats: [OrderFormat]) throws {
+    raw = try rust { try RawFormat(templates: formats.map(\.description)) }
+    self.formats = formats
+  }
+
+  /// Reads a number with the format that fits, or throws the fault of the nearest one.
+  public func parse(_ text: String) throws -> OrderNumber {
+    OrderNumber(try rust { try raw.parse(text: text) }, formats: formats)
+  }
+
+  /// Whether `parse` would succeed.
+  public func isValid(_ text: String) -> Bool {
+    raw.accepts(text: text)
+  }
+}
+
+/// The number in `among` that `text` is, or misses by one wrong, missing, extra or swapped digit.
+/// It throws `invalid_argument` if two are that close.
+///
+/// Give one customer's numbers only: a typo has about 17 valid repairs, some of them other people's
+/// orders.
+public func closest(_ text: String, among: [String]) throws -> String? {
+  try rust { try closestIndex(text: text, among: among) }.map { among[Int($0)] }
 }
 
 /// A check digit over strict ASCII.

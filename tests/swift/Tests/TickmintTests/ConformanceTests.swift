@@ -15,6 +15,41 @@ final class ConformanceTests: XCTestCase {
     }
   }
 
+  func testScrambler() throws {
+    for row in try Json.read("scrambler")["cases"]!.list {
+      let make = { try Scrambler(key: row["key"]!.text!, bits: Int32(row["bits"]!.number!)) }
+      let id = row["id"]!.number!
+      guard let shown = row["shown"]?.number else {
+        fails(row["code"]!.text) { try make().encode(id) }
+        continue
+      }
+      XCTAssertEqual([try make().encode(id), try make().decode(shown)], [shown, id])
+    }
+  }
+
+  func testSupportDesk() throws {
+    let file = try Json.read("support-desk")
+    for row in file["closest"]!.list {
+      let find = { try closest(row["input"]!.text!, among: row["among"]!.list.map { $0.text! }) }
+      if let code = row["code"] {
+        fails(code.text) { try find() as Any }
+      } else {
+        XCTAssertEqual(try find(), row["text"]?.text)
+      }
+    }
+    for row in file["parsers"]!.list {
+      let parser = try OrderParser(row["templates"]!.list.map { try OrderFormat($0.text) })
+      let input = row["input"]!.text!
+      XCTAssertEqual(parser.isValid(input), row["text"] != nil)
+      if let code = row["code"] {
+        fails(code.text) { try parser.parse(input) }
+      } else {
+        let order = try parser.parse(input)
+        XCTAssertEqual([order.text, order.format.description], [row["text"]!.text, row["format"]!.text])
+      }
+    }
+  }
+
   func check(_ format: OrderFormat, _ row: Json) throws {
     let input = row["input"]!.text!
     XCTAssertEqual(format.isValid(input), row["text"] != nil)
@@ -106,7 +141,7 @@ final class ConformanceTests: XCTestCase {
         store: store, start: number("start"), end: number("end"), step: number("step"))
     case "orders":
       return try OrderNumbers(
-        store: store, format: OrderFormat(text("format")), zone: text("zone"), clock: clock)
+        store: store, format: OrderFormat(text("format")), zone: text("zone"), scrambleKey: text("scramble_key"), clock: clock)
     default:
       return try Hlc(store: store, node: text("node"), last: number("last"), clock: clock)
     }

@@ -14,6 +14,8 @@ import dev.tickmint.Layout;
 import dev.tickmint.Options;
 import dev.tickmint.OrderFormat;
 import dev.tickmint.OrderNumbers;
+import dev.tickmint.OrderParser;
+import dev.tickmint.Scrambler;
 import dev.tickmint.Segments;
 import dev.tickmint.Snowflake;
 import dev.tickmint.TextForm;
@@ -57,6 +59,48 @@ class ConformanceTest {
     assertEquals(row.get(key).asText(), error.code(), row::toString);
     if (row.has("position")) {
       assertEquals(row.get("position").asInt(-1), error.position().orElse(-1), row::toString);
+    }
+  }
+
+  @Test
+  void scrambler() throws IOException {
+    for (var row : read("scrambler").get("cases")) {
+      String key = row.get("key").asText();
+      int bits = row.get("bits").asInt();
+      long id = row.get("id").asLong();
+      if (row.has("code")) {
+        assertFails(row, "code", () -> Scrambler.of(key, bits).encode(id));
+        continue;
+      }
+      var scrambler = bits == 63 ? Scrambler.of(key) : Scrambler.of(key, bits);
+      assertEquals(row.get("shown").asLong(), scrambler.encode(id));
+      assertEquals(id, scrambler.decode(row.get("shown").asLong()));
+    }
+  }
+
+  @Test
+  void supportDesk() throws IOException {
+    for (var row : read("support-desk").get("closest")) {
+      String input = row.get("input").asText();
+      var among = texts(row.get("among"));
+      if (row.has("code")) {
+        assertFails(row, "code", () -> OrderParser.closest(input, among));
+      } else {
+        assertEquals(row.get("text").textValue(), OrderParser.closest(input, among).orElse(null));
+      }
+    }
+    for (var row : read("support-desk").get("parsers")) {
+      String input = row.get("input").asText();
+      var formats = texts(row.get("templates")).stream().map(OrderFormat::of);
+      var parser = OrderParser.of(formats.toArray(OrderFormat[]::new));
+      assertEquals(row.has("text"), parser.isValid(input));
+      if (row.has("code")) {
+        assertFails(row, "code", () -> parser.parse(input));
+        continue;
+      }
+      var order = parser.parse(input);
+      assertEquals(row.get("text").asText(), order.text());
+      assertEquals(row.get("format").asText(), order.format().toString());
     }
   }
 
@@ -181,6 +225,7 @@ class ConformanceTest {
       case "start" -> ((Segments.Builder) options).start(number);
       case "end" -> ((Segments.Builder) options).end(number);
       case "step" -> ((Segments.Builder) options).step(number);
+      case "scramble_key" -> ((OrderNumbers.Builder) options).scrambleKey(text);
       case "zone" -> ((OrderNumbers.Builder) options).zone(text);
       case "format" -> ((OrderNumbers.Builder) options).format(OrderFormat.of(text));
       case "node" -> ((Hlc.Builder) options).node(text);

@@ -18,6 +18,9 @@ public enum CheckDigit {
 
   /** Whether {@code text} is two or more digits, of which the last checks the others. */
   public boolean isValid(CharSequence text) {
-    return text != null && Tickmint_ffiKt.digitMatches(ordinal(), Rust.wellFormed(text));
+    long verdict = text == null ? 0 : Direct.digitMatches(ordinal(), text.toString());
+    return verdict < 0
+        ? Tickmint_ffiKt.digitMatches(ordinal(), Rust.wellFormed(text))
+        : verdict == 1;
   }
 }

@@ -9,6 +9,7 @@ import dev.tickmint.internal.RawException;
 import dev.tickmint.internal.Tickmint_ffiKt;
 import dev.tickmint.internal.Want;
 import java.lang.System.Logger.Level;
+import java.lang.ref.Reference;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -51,32 +52,39 @@ public abstract sealed class Generator implements AutoCloseable
         });
   }
 
-  private final Engine engine;
-  private final Host host;
-  private final SharedRun run;
-  private final boolean hasHostClock;
+  final Engine engine;
+  final Host host;
+  private final long address;
 
   Generator(int kind, Options<?> options) {
     boolean hasCallbacks = options.clock != null || options.worker != null || options.store != null;
     host = hasCallbacks ? new Host(options.clock, options.worker, options.store) : null;
     engine = Rust.call(() -> new Engine(kind, options.settings, host));
-    run = new SharedRun(engine, kind != Segments.KIND);
-    hasHostClock = options.clock != null;
+    address = engine.address();
+  }
+
+  /** An ID or stamp, above {@code remote} unless that is negative; or -1 if it takes waiting. */
+  final long promptly(long remote) {
+    long value = Direct.next(address, remote);
+    Reference.reachabilityFence(engine);
+    return value;
   }
 
   /** One ID or stamp. */
   final long one() {
+    long value = promptly(-1);
     try {
-      long value = hasHostClock ? SharedRun.NONE : run.next();
-      if (value == SharedRun.NONE) {
-        value = engine.one();
-        run.end();
-      }
-      return value;
+      return value >= 0 ? value : engine.one();
     } catch (RawException error) {
       throw Rust.lift(error, host);
     }
   }
+
+  /** Ends any run that Java hands out by itself. */
+  void endRun() {}
+
+  /** Has the core count what has been handed out of it. */
+  void countRun() {}
 
   final Drawn draw(Want want) {
     try {
@@ -84,7 +92,7 @@ public abstract sealed class Generator implements AutoCloseable
     } catch (RawException error) {
       throw Rust.lift(error, host);
     } finally {
-      run.end();
+      endRun();
     }
   }
 
@@ -106,7 +114,7 @@ public abstract sealed class Generator implements AutoCloseable
             .execute(() -> step(pending, read, future));
         return;
       }
-      run.end();
+      endRun();
       if (!future.isDone()) {
         future.complete(read.apply(pending.result()));
       }
@@ -142,16 +150,16 @@ public abstract sealed class Generator implements AutoCloseable
    * SnapStart.
    */
   public final void dropReserved() {
-    run.end();
+    endRun();
     engine.dropReserved();
-    run.end();
+    endRun();
   }
 
   /** Makes all calls fail with {@code closed}. Uniqueness never depends on this. */
   @Override
   public final void close() {
     engine.shut();
-    run.end();
+    endRun();
     if (host != null) {
       host.release();
     }
@@ -171,19 +179,19 @@ public abstract sealed class Generator implements AutoCloseable
 
   /** Counters since the generator was made. */
   public final Map<String, Long> stats() {
-    run.count();
+    countRun();
     return Rust.map(engine.stats());
   }
 
   /** The figures of {@link #metricsText} as plain numbers. */
   public final Map<String, Double> metrics() {
-    run.count();
+    countRun();
     return Map.copyOf(engine.metrics());
   }
 
   /** The figures of generators, in Prometheus's text format. */
   public static String metricsText(Generator... generators) {
-    Arrays.stream(generators).forEach(each -> each.run.count());
+    Arrays.stream(generators).forEach(each -> each.countRun());
     return Tickmint_ffiKt.prometheusText(
         Arrays.stream(generators).map(each -> each.engine).toList());
   }

@@ -36,7 +36,8 @@ public final class Hlc extends Generator {
    * A stamp above {@code remote} too. Fails with {@code drift_exceeded} if that is too far ahead.
    */
   public long update(long remote) {
-    return update(Long.toString(remote));
+    long stamp = remote < 0 ? -1 : promptly(remote);
+    return stamp >= 0 ? stamp : update(Long.toString(remote));
   }
 
   /** The same for a stamp's text form. */

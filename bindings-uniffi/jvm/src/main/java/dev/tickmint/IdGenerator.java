@@ -12,9 +12,7 @@ public abstract sealed class IdGenerator extends Generator permits Snowflake, Se
   }
 
   /** The next ID. */
-  public final long nextId() {
-    return one();
-  }
+  public abstract long nextId();
 
   /** The next {@code count} IDs, in rising order. The limit is 10 million. */
   public final long[] nextIds(int count) {

@@ -3,10 +3,13 @@ package dev.tickmint;
 import dev.tickmint.internal.LayoutFacts;
 import dev.tickmint.internal.RawLayout;
 import dev.tickmint.internal.Tickmint_ffiKt;
+import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -14,10 +17,12 @@ import java.util.concurrent.TimeUnit;
 /** Which bits of a Snowflake ID hold what. */
 public final class Layout {
   private final RawLayout raw;
+  private final long address;
   private final LayoutFacts facts;
 
   private Layout(RawLayout raw) {
     this.raw = raw;
+    address = raw.address();
     facts = raw.facts();
   }
 
@@ -79,13 +84,19 @@ public final class Layout {
 
   /** Takes an ID apart. */
   public Parts decode(long id) {
-    var parts = Rust.call(() -> raw.decode(id));
+    List<String> names = facts.getFieldNames();
+    long[] rest = new long[2 + names.size()];
+    long unixMs = Direct.decode(address, id, rest);
+    Reference.reachabilityFence(raw);
+    if (unixMs < 0) {
+      Rust.call(() -> raw.decode(id));
+    }
+    var fields = new LinkedHashMap<String, Long>(4);
+    for (int index = 0; index < names.size(); index++) {
+      fields.put(names.get(index), rest[2 + index]);
+    }
     return new Parts(
-        id,
-        Instant.ofEpochMilli(parts.getUnixMs()),
-        parts.getWorker(),
-        parts.getSequence(),
-        Rust.map(parts.getFields()));
+        id, Instant.ofEpochMilli(unixMs), rest[0], rest[1], Collections.unmodifiableMap(fields));
   }
 
   /** The IDs whose time is at least {@code start} and before {@code end}. */

@@ -1,21 +1,22 @@
 package dev.tickmint;
 
-import dev.tickmint.internal.RawFormat;
+import dev.tickmint.internal.Tickmint_ffiKt;
 import java.time.LocalDateTime;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
 /** What order numbers look like. */
 public final class OrderFormat {
   /** <code>{YYMMDDHH}{business:2}{region:2}{serial:6}{luhn}</code>. */
-  public static final OrderFormat DEFAULT = new OrderFormat(null);
+  public static final OrderFormat DEFAULT = of(Rust.call(Tickmint_ffiKt::defaultTemplate));
 
-  private final RawFormat raw;
+  private final OrderParser parser;
   private final String template;
 
   private OrderFormat(String given) {
-    raw = Rust.call(() -> new RawFormat(given));
-    template = raw.text();
+    parser = new OrderParser(List.of(given), index -> this);
+    template = parser.raw.text();
   }
 
   /**
@@ -25,7 +26,11 @@ public final class OrderFormat {
    * @param period the start of the printed period in the issuer's zone, if the format has a date
    */
   public record OrderNumber(
-      String text, long serial, Map<String, Long> fields, Optional<LocalDateTime> period) {}
+      String text,
+      long serial,
+      Map<String, Long> fields,
+      Optional<LocalDateTime> period,
+      OrderFormat format) {}
 
   /** Reads a template such as <code>SO{YYYYMMDD}{shop:3}{serial:8}{damm}</code>. */
   public static OrderFormat of(String template) {
@@ -34,17 +39,12 @@ public final class OrderFormat {
 
   /** Reads a number as people type and paste it, or throws the cause and position. */
   public OrderNumber parse(CharSequence text) {
-    var order = Rust.call(() -> raw.parse(Rust.text(text)));
-    return new OrderNumber(
-        order.getText(),
-        order.getSerial(),
-        Rust.map(order.getFields()),
-        Optional.ofNullable(order.getPeriod()).map(LocalDateTime::parse));
+    return parser.parse(text);
   }
 
   /** Whether {@link #parse} would succeed. */
   public boolean isValid(CharSequence text) {
-    return text != null && raw.accepts(Rust.text(text));
+    return parser.isValid(text);
   }
 
   @Override

@@ -96,6 +96,11 @@ public final class OrderNumbers extends Generator {
       return zone(Rust.given("zone", zone).normalized().getId().replaceFirst("^Z$", "UTC"));
     }
 
+    /** Shuffles the serials, to hide how many there are. It is 64 hexadecimal digits. */
+    public Builder scrambleKey(String key) {
+      return setText("scramble_key", key);
+    }
+
     /**
      * After a repair of the store, vouches that this format is new since then, and took over from
      * one of another length.

@@ -1,13 +1,18 @@
 package dev.tickmint;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.jna.CallbackThreadInitializer;
 import com.sun.jna.Native;
+import com.sun.jna.Platform;
 import dev.tickmint.internal.Entry;
 import dev.tickmint.internal.RawException;
 import dev.tickmint.internal.uniffiCallbackInterfaceCallbacks;
 import dev.tickmint.internal.uniffiCallbackInterfaceSink;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,6 +24,13 @@ final class Rust {
   private static final int LONGEST_TEXT = 8192;
 
   static {
+    // JNA looks for a library built for glibc.
+    if (Platform.isLinux() && runsOnMusl()) {
+      System.getProperties()
+          .putIfAbsent(
+              "uniffi.component.tickmint_ffi.libraryOverride",
+              "/" + Platform.RESOURCE_PREFIX + "-musl/libtickmint_ffi.so");
+    }
     // JNA would attach refill threads so that one stuck in a callback keeps the JVM alive.
     var daemon = new CallbackThreadInitializer(true, true, "tickmint-refill");
     Native.setCallbackThreadInitializer(uniffiCallbackInterfaceCallbacks.reserve.INSTANCE, daemon);
@@ -26,6 +38,14 @@ final class Rust {
   }
 
   private Rust() {}
+
+  private static boolean runsOnMusl() {
+    try {
+      return Files.readString(Path.of("/proc/self/maps"), ISO_8859_1).contains("/ld-musl-");
+    } catch (IOException unreadable) {
+      return false;
+    }
+  }
 
   /** This class has to be set up before the generated code is first used. */
   static void prepare() {}

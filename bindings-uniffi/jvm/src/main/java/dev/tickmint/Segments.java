@@ -1,14 +1,41 @@
 package dev.tickmint;
 
+import dev.tickmint.internal.RawException;
 import java.nio.file.Path;
 import java.time.Duration;
 
 /** Small IDs, counted up from blocks that the store grants. */
 public final class Segments extends IdGenerator {
   static final int KIND = 1;
+  private final SharedRun run;
 
   private Segments(Builder builder) {
     super(KIND, builder);
+    run = new SharedRun(engine);
+  }
+
+  @Override
+  public long nextId() {
+    try {
+      long id = run.next();
+      if (id == SharedRun.NONE) {
+        id = engine.one();
+        run.end();
+      }
+      return id;
+    } catch (RawException error) {
+      throw Rust.lift(error, host);
+    }
+  }
+
+  @Override
+  void endRun() {
+    run.end();
+  }
+
+  @Override
+  void countRun() {
+    run.count();
   }
 
   /** Starts on the options. */

@@ -6,7 +6,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**
- * Hands out values from the one run that the core has granted, with an atomic step for each.
+ * Hands out segment IDs from the one run that the core has granted, with an atomic step for each.
  *
  * <p>Runs are leased and ended under a lock, so values rise across threads. Nothing waits for the
  * store or calls the host under it.
@@ -15,53 +15,58 @@ final class SharedRun {
   /** No value can be had without waiting. */
   static final long NONE = Long.MIN_VALUE;
 
-  private record Run(long first, long count, int shift, long unixMs, AtomicLong next) {}
+  /** As a number, it is the index of its next ID. */
+  @SuppressWarnings("serial")
+  private static final class Run extends AtomicLong {
+    final long first;
+    final long count;
+    final long notices;
 
-  private static final Run EMPTY = new Run(0, 0, 0, -1, new AtomicLong());
+    Run(long first, long count, long notices) {
+      super(1);
+      this.first = first;
+      this.count = count;
+      this.notices = notices;
+    }
+  }
 
-  /** Stands in for the clock of segment runs, which so end when a generator stops. */
+  private static final Run EMPTY = new Run(0, 0, -1);
+
+  /** Counts events, each of which ends all runs: a generator may have stopped. */
   static final AtomicLong NOTICES = new AtomicLong();
 
   private final Engine engine;
-  private final boolean timed;
   private final ReentrantLock lock = new ReentrantLock();
   private volatile Run run = EMPTY;
 
-  SharedRun(Engine engine, boolean timed) {
+  SharedRun(Engine engine) {
     this.engine = engine;
-    this.timed = timed;
   }
 
   long next() throws RawException {
-    long value = take(now());
-    return value != NONE ? value : renew();
+    long id = take(NOTICES.get());
+    return id != NONE ? id : renew();
   }
 
-  private long now() {
-    return timed ? System.currentTimeMillis() : NOTICES.get();
-  }
-
-  private long take(long unixMs) {
+  private long take(long notices) {
     Run current = run;
-    long index = current.unixMs == unixMs ? current.next.getAndIncrement() : Long.MAX_VALUE;
-    return index < current.count ? current.first + (index << current.shift) : NONE;
+    long index = current.notices == notices ? current.getAndIncrement() : Long.MAX_VALUE;
+    return index < current.count ? current.first + index : NONE;
   }
 
   private long renew() throws RawException {
     lock.lock();
     try {
-      // Read before the core reads its own, so that the run ends no later than its tick.
-      long unixMs = now();
-      long value = take(unixMs);
-      if (value == NONE) {
-        value = engine.lease(retire());
+      long notices = NOTICES.get();
+      long id = take(notices);
+      if (id == NONE) {
+        id = engine.lease(retire());
       }
-      if (value >= 0 || value == NONE) {
-        return value;
+      if (id >= 0 || id == NONE) {
+        return id;
       }
-      long shape = engine.leaseShape();
-      run = new Run(~value, shape / 64, (int) (shape % 64), unixMs, new AtomicLong(1));
-      return ~value;
+      run = new Run(~id, engine.leaseCount(), notices);
+      return ~id;
     } finally {
       lock.unlock();
     }
@@ -71,7 +76,7 @@ final class SharedRun {
   private long retire() {
     Run ended = run;
     run = EMPTY;
-    return ended == EMPTY ? 0 : Math.min(ended.next.getAndSet(ended.count), ended.count) - 1;
+    return ended == EMPTY ? 0 : Math.min(ended.getAndSet(ended.count), ended.count) - 1;
   }
 
   /** Has the core count what has been handed out so far. */
@@ -79,7 +84,7 @@ final class SharedRun {
     lock.lock();
     try {
       if (run != EMPTY) {
-        engine.countLease(Math.min(run.next.get(), run.count) - 1);
+        engine.countLease(Math.min(run.get(), run.count) - 1);
       }
     } finally {
       lock.unlock();

@@ -18,6 +18,11 @@ public final class Snowflake extends IdGenerator {
     super(KIND, builder);
   }
 
+  @Override
+  public long nextId() {
+    return one();
+  }
+
   /** Starts on the options. */
   public static Builder builder() {
     return new Builder();

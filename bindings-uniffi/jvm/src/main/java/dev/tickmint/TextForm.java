@@ -15,22 +15,29 @@ public enum TextForm {
 
   /** Writes an ID. */
   public String encode(long id) {
-    return Rust.call(() -> Tickmint_ffiKt.writeId(ordinal(), id, false, false));
+    return write(id, false);
   }
 
   /** Writes an ID with zeros in front, so that the texts sort as the numbers do. */
   public String encodeFixedWidth(long id) {
-    return Rust.call(() -> Tickmint_ffiKt.writeId(ordinal(), id, false, true));
+    return write(id, true);
+  }
+
+  private String write(long id, boolean fixedWidth) {
+    return id >= 0
+        ? Direct.writeId(ordinal(), id, fixedWidth)
+        : Rust.call(() -> Tickmint_ffiKt.writeId(ordinal(), id, false, fixedWidth));
   }
 
   /** Writes all 64 bits, as {@link Long#toUnsignedString(long)} does. */
   public String encodeUnsigned(long bits, boolean fixedWidth) {
-    return Rust.call(() -> Tickmint_ffiKt.writeId(ordinal(), bits, true, fixedWidth));
+    return Direct.writeId(ordinal(), bits, fixedWidth);
   }
 
   /** Reads an ID, at any width. */
   public long decode(CharSequence text) {
-    return Rust.call(() -> Tickmint_ffiKt.readId(ordinal(), Rust.text(text), false));
+    long id = Direct.readId(ordinal(), Rust.given("the text", text).toString());
+    return id >= 0 ? id : Rust.call(() -> Tickmint_ffiKt.readId(ordinal(), Rust.text(text), false));
   }
 
   /** Reads all 64 bits, as {@link Long#parseUnsignedLong(String)} does. */

@@ -1,0 +1,63 @@
+import { text } from "./arguments.js";
+import { wasm } from "./module.js";
+import type { Store } from "./options.js";
+
+/** The version of the database. `docs/formats.md` describes it. */
+const FORMAT = 1;
+const MARKS = "tickmint_marks";
+
+/**
+ * A store in IndexedDB, which all tabs and workers of one origin share in one browser profile.
+ *
+ * It does not reach other devices or profiles, and clearing the site's data empties it. Its answers
+ * are promises, so use the generators' `Async` methods.
+ */
+export class IndexedDbStore implements Store {
+  readonly #name: string;
+  #database: Promise<IDBDatabase> | undefined;
+
+  /** `name` is that of a database of its own. Nothing is opened before the first call. */
+  constructor(name = "tickmint") {
+    this.#name = text("name", name);
+  }
+
+  #open(): Promise<IDBDatabase> {
+    const forget = () => {
+      this.#database = undefined;
+    };
+    const opening = new Promise<IDBDatabase>((resolve, reject) => {
+      const request = indexedDB.open(this.#name, FORMAT);
+      request.onupgradeneeded = () => request.result.createObjectStore(MARKS);
+      request.onerror = () => reject(request.error);
+      request.onsuccess = () => {
+        const database = request.result;
+        database.onclose = forget;
+        database.onversionchange = () => {
+          database.close();
+          forget();
+        };
+        resolve(database);
+      };
+    });
+    opening.catch(forget);
+    return opening;
+  }
+
+  async reserve(key: string, floor: bigint, count: bigint, limit: bigint): Promise<bigint> {
+    this.#database ??= this.#open();
+    const database = await this.#database;
+    return new Promise((resolve, reject) => {
+      // Browsers run such transactions one at a time, across tabs too.
+      const transaction = database.transaction(MARKS, "readwrite", { durability: "strict" });
+      const marks = transaction.objectStore(MARKS);
+      const read = marks.get(key);
+      read.onsuccess = () => {
+        const old = read.result ?? 0n;
+        const mark = typeof old === "bigint" ? wasm().next_mark(old, floor, count, limit) : old;
+        if (mark !== old) marks.put(mark, key);
+        transaction.oncomplete = () => resolve(typeof old === "bigint" ? old : -1n);
+      };
+      transaction.onabort = () => reject(transaction.error);
+    });
+  }
+}

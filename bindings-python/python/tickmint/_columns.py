@@ -1,0 +1,37 @@
+"""Columns of other libraries as int64 buffers, imported on first use."""
+
+from array import array
+from importlib.util import find_spec
+from typing import Any
+
+from ._errors import TickmintTypeError
+
+
+def _refuse(found: object) -> TickmintTypeError:
+    return TickmintTypeError(
+        f"ids must be one column of 64-bit integers, not {found}. Floats have lost an ID's last "
+        "digits, and a missing value turns a column into floats: drop those rows first",
+        "invalid_argument",
+    )
+
+
+def to_int64(ids: Any) -> object:
+    # polars and pyarrow may be installed without numpy, and then give their values one by one.
+    if hasattr(ids, "__array__") and find_spec("numpy"):
+        import numpy
+
+        column = numpy.asarray(ids)
+        if numpy.ma.is_masked(ids):
+            raise _refuse("one with masked values")
+        if column.ndim != 1 or column.dtype.kind not in "iuO":
+            raise _refuse(f"{column.dtype} of shape {column.shape}")
+        if column.dtype.kind != "O" and (column.dtype.kind == "i" or column.max(initial=0) < 2**63):
+            return column.astype(numpy.int64, copy=False)
+    if isinstance(ids, memoryview) and (ids.format, ids.ndim) == ("q", 1):
+        return ids
+    if isinstance(ids, str | bytes | bytearray):
+        raise _refuse(type(ids).__name__)
+    try:
+        return array("q", ids)
+    except (TypeError, OverflowError, NotImplementedError) as error:
+        raise _refuse(f"this {type(ids).__name__} ({error})") from None

@@ -1,0 +1,74 @@
+//! Parsing order numbers, and check digits.
+
+use tickmint::{CheckDigit, OrderFormat, OrderParser};
+
+use crate::{Entry, Result, direct::address_of, entries};
+
+/// One format or several.
+#[derive(uniffi::Object)]
+pub struct RawFormat(pub(crate) OrderParser);
+
+#[derive(uniffi::Record)]
+pub struct RawOrder {
+    text: String,
+    serial: i64,
+    fields: Vec<Entry>,
+    /// Like `2023-10-15T14:00`.
+    period: Option<String>,
+    /// Where its format stands among the templates.
+    format: i32,
+}
+
+#[uniffi::export]
+impl RawFormat {
+    #[uniffi::constructor]
+    fn new(templates: Vec<String>) -> Result<Self> {
+        let formats = templates.iter().map(|template| template.parse());
+        Ok(Self(OrderParser::new(formats.collect::<tickmint::Result<_>>()?)?))
+    }
+
+    fn address(&self) -> i64 {
+        address_of(self)
+    }
+
+    /// The first template.
+    fn text(&self) -> String {
+        self.0.formats()[0].template().into()
+    }
+
+    fn parse(&self, text: String) -> Result<RawOrder> {
+        let order = self.0.parse(&text)?;
+        Ok(RawOrder {
+            format: self.0.index_of(&order) as i32,
+            fields: entries(order.fields()),
+            period: order.period.map(|period| period.to_string()),
+            serial: order.serial as i64,
+            text: order.text,
+        })
+    }
+
+    fn accepts(&self, text: String) -> bool {
+        self.0.is_valid(&text)
+    }
+}
+
+#[uniffi::export]
+fn default_template() -> String {
+    OrderFormat::default().template().into()
+}
+
+#[uniffi::export]
+fn closest_index(text: String, among: Vec<String>) -> Result<Option<i32>> {
+    Ok(tickmint::closest(&text, among)?.map(|index| index as i32))
+}
+
+/// `way` is 0 to 2: Luhn, shifted Luhn or Damm.
+#[uniffi::export]
+fn digit_for(way: i32, body: String) -> Result<String> {
+    Ok(CheckDigit::ALL[way as usize].check_digit(&body)?.into())
+}
+
+#[uniffi::export]
+fn digit_matches(way: i32, text: String) -> bool {
+    CheckDigit::ALL[way as usize].is_valid(text.as_bytes())
+}

@@ -1,0 +1,145 @@
+"""A project that `django-admin` starts, with the code of docs/frameworks.md, on PostgreSQL."""
+
+import json
+import subprocess
+import sys
+from textwrap import dedent
+
+import pytest
+from rig.expect import assert_distinct, blocks
+from rig.process import PASSWORD, run
+from rig.web import post_many, request, serving
+
+URLS = """
+from rest_framework import routers, viewsets
+from orders.serializers import Line, LineSerializer, Order, OrderSerializer
+
+class Orders(viewsets.ModelViewSet):
+    queryset, serializer_class = Order.objects.all(), OrderSerializer
+
+class Lines(viewsets.ModelViewSet):
+    queryset, serializer_class = Line.objects.all(), LineSerializer
+
+router = routers.SimpleRouter(trailing_slash=False)
+router.register("orders", Orders)
+router.register("lines", Lines)
+urlpatterns = router.urls
+"""
+
+
+def manage(*arguments):
+    return run(sys.executable, "manage.py", *arguments)
+
+
+def shell(code):
+    return manage("shell", "-v0", "-c", "from orders.models import *\n" + dedent(code)).split()
+
+
+@pytest.fixture
+def project(folder, servers):
+    """Gives a function that adds to the settings."""
+    server = servers("postgres")
+    run(sys.executable, "-m", "django", "startproject", "shop", ".")
+    manage("startapp", "orders")
+
+    def configure(code):
+        with (folder / "shop/settings.py").open("a") as settings:
+            print(code, file=settings)
+
+    database = {"ENGINE": "django.db.backends.postgresql", "NAME": server.new_store()}
+    database |= {"HOST": "127.0.0.1", "PORT": server.port, "USER": "app", "PASSWORD": PASSWORD}
+    setting, models = blocks("frameworks.md", "Django", "python")
+    configure(f"INSTALLED_APPS += ['orders']\nDATABASES['default'] = {database}\n{setting}")
+    (folder / "orders/models.py").write_text(models)
+    (folder / "orders/serializers.py").write_text(
+        *blocks("frameworks.md", "Django REST framework", "python")
+    )
+    (folder / "shop/urls.py").write_text(URLS)
+    manage("makemigrations")
+    manage("migrate")
+    return configure
+
+
+@pytest.mark.parametrize("setting", [{"store": "ids.db"}, {"worker": 7}], ids=str)
+def test_bulk_create_and_gunicorn_never_repeat(project, folder, setting):
+    project(f"TICKMINT = {setting}")
+    assert "No changes" in manage("makemigrations", "--check")
+    values = shell("""
+        Order.objects.bulk_create(Order() for _ in range(5000))
+        for row in Order.objects.values_list("id", "number"): print(*row)
+    """)
+    # With --preload, the master has then drawn before it forks.
+    with (folder / "shop/wsgi.py").open("a") as wsgi:
+        wsgi.write("from orders.models import Order\nfor _ in range(100): Order()\n")
+    for flag in ("", "--preload"):
+        with serving(f"gunicorn shop.wsgi -b 127.0.0.1:{{port}} -w 4 --threads 2 {flag}") as port:
+            orders = post_many(port, "/orders", 300)
+        values += [order[name] for order in orders for name in ("id", "number")]
+    assert len(values) == 2 * 5600
+    assert {type(value) for value in values} == {str}
+    assert_distinct(values)
+
+
+def test_the_api_takes_typed_numbers_and_writes_ids_as_strings(project):
+    with serving("gunicorn shop.wsgi -b 127.0.0.1:{port}") as port:
+
+        def post(path, **body):
+            return request(port, "POST", path, json.dumps(body))
+
+        _, order = post("/orders", number=" #2310 1514 0100 0012 342")
+        assert order["number"] == "2310151401000012342"
+        assert "exists" in post("/orders", number="2310-1514-0100-0012-342")[1]["number"][0]
+        assert "check digit" in post("/orders", number="2310151401000012324")[1]["number"][0]
+        assert post("/orders", number=2310151401000012342)[0] == 400
+        _, line = post("/lines", order=order["id"])
+        assert line["order"] == order["id"]
+        assert request(port, "GET", f"/orders/{order['id']}")[1]["line_set"] == [line["id"]]
+        for wrong in (int(order["id"]), float(order["id"]), True, "x", "-1", "9" * 20):
+            assert post("/lines", order=wrong)[0] == 400
+
+
+def test_forms_look_ups_and_saving_take_numbers_as_typed(project):
+    shell("""
+        import pytest
+        from django.core.exceptions import ValidationError
+        from django.forms import modelform_factory
+        from django.test import override_settings
+        from tickmint.django import generator
+        from tickmint.rest_framework import ModelSerializer
+
+        form = modelform_factory(Order, fields="__all__")
+        assert list(form().fields) == ["number"]
+        order = form({"number": "2310 1514 0100 0012 342"}).save()
+        assert Order.objects.get(number="#23101514-01000012342", id=str(order.id)) == order
+        assert Order.objects.filter(number__startswith="2310").count() == 1
+        assert Order.objects.filter(number="mistyped").count() == 0
+        assert form({"number": "2.31015E+18"}).has_error("number", "spreadsheet_damage")
+        with pytest.raises(ValidationError):
+            Order.objects.create(number="2310151401000012324")
+        with pytest.raises(ValueError, match="float"):
+            Order.objects.get(id=float(order.id))
+
+        class Keys(ModelSerializer):
+            class Meta:
+                model, fields = Line, ["pk", "order_id"]
+        line = Line(order=order)
+        assert Keys(line).data == {"pk": str(line.id), "order_id": str(order.id)}
+
+        with override_settings(TICKMINT={"store": "memory:", "worker": 5}):
+            assert generator().layout.decode(Order().id).worker == 5
+    """)
+
+
+def test_a_migration_cannot_give_existing_rows_one_id(project, folder):
+    shell("Line.objects.bulk_create(Line(order=Order.objects.create()) for _ in range(2))")
+    with (folder / "orders/models.py").open("a") as models:
+        models.write("    public_id = SnowflakeField()\n")
+    manage("makemigrations", "--noinput")
+    with pytest.raises(AssertionError, match="could not create unique index"):
+        manage("migrate")
+
+
+def test_a_wrong_setting_fails_the_check(project):
+    project("TICKMINT = {'worker': 5000}")
+    done = subprocess.run([sys.executable, "manage.py", "check"], capture_output=True, text=True)
+    assert "(tickmint.E001) TICKMINT: worker is 5000; use 0 to 1023" in done.stderr

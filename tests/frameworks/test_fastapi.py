@@ -1,0 +1,105 @@
+"""The FastAPI application of docs/frameworks.md, and the Pydantic and SQLAlchemy types."""
+
+import sys
+from typing import Annotated
+
+import pydantic
+import pytest
+import sqlalchemy as sa
+from rig.expect import assert_distinct, blocks
+from rig.process import run
+from rig.web import post_many, request, serving
+from tickmint.pydantic import Id, OrderNumberOf
+from tickmint.sqlalchemy import IdType, OrderNumberType
+
+ID, NUMBER = 501393811046429599, "2310151401000012342"
+
+
+def test_alembic_bulk_inserts_and_uvicorn_never_repeat(folder, servers, monkeypatch):
+    server = servers("postgres")
+    database = server.new_store()
+    url = server.url(database).replace("postgres:", "postgresql+psycopg:")
+    monkeypatch.setenv("DATABASE_URL", url)
+    (folder / "app.py").write_text(
+        *blocks("frameworks.md", "SQLAlchemy, Pydantic and FastAPI", "python")
+    )
+    alembic = [sys.executable, "-m", "alembic"]
+    run(*alembic, "init", "migrations")
+    (folder / "migrations/env.py").write_text(
+        "from alembic import context\nimport app\nwith app.engine.begin() as connection:\n"
+        "    context.configure(connection, target_metadata=app.Base.metadata)\n"
+        "    context.run_migrations()\n"
+    )
+    run(*alembic, "revision", "--autogenerate")
+    (revision,) = folder.glob("migrations/versions/*.py")
+    revision.write_text(revision.read_text() + "\nimport tickmint.sqlalchemy\n")
+    run(*alembic, "upgrade", "head")
+    run(*alembic, "check")
+    bulk = """from app import *; import sqlalchemy
+rows = [{"number": number} for number in numbers.next_numbers(5000, business=1, region=0)]
+with Session(engine) as session, session.begin(): session.execute(sqlalchemy.insert(Order), rows)"""
+    run(sys.executable, "-c", bulk)
+
+    with serving("uvicorn app:app --port {port} --workers 4 --no-access-log") as port:
+        orders = post_many(port, "/orders", 600)
+        number = orders[0]["number"]
+        assert request(port, "GET", f"/orders/{number[:8]}%20{number[8:]}") == (200, orders[0])
+        (error,) = request(port, "GET", "/orders/23101514O1000012342")[1]["detail"]
+        assert (error["type"], error["ctx"]["position"]) == ("bad_character", 8)
+        schema = request(port, "GET", "/openapi.json")[1]["components"]["schemas"]["OrderOut"]
+    assert [field["type"] for field in schema["properties"].values()] == ["string", "string"]
+    stored = [str(key) for (key,) in server.sql("SELECT id FROM orders", database=database)]
+    assert len(stored) == 5600
+    assert {order["id"] for order in orders} < set(stored)
+    assert_distinct(stored + [order["number"] for order in orders])
+
+
+def test_an_id_is_an_int_in_python_and_a_string_in_json():
+    adapter = pydantic.TypeAdapter(list[Id | None])
+    assert adapter.validate_python([ID, f" {ID}\n", None]) == [ID, ID, None]
+    assert adapter.validate_json(f'["{ID}", 7]') == [ID, 7]
+    assert (adapter.dump_python([ID]), adapter.dump_json([ID])) == ([ID], b'["%d"]' % ID)
+    for mode in ("validation", "serialization"):
+        assert pydantic.TypeAdapter(Id).json_schema(mode=mode)["type"] == "string"
+    for wrong in (float(ID), 7.0, True, -1, 2**63, "", "5.01394E+17", b"7"):
+        with pytest.raises(pydantic.ValidationError):
+            adapter.validate_python([wrong])
+    with pytest.raises(pydantic.ValidationError, match="as a string"):
+        adapter.validate_json(f"[{ID}]")
+
+
+def test_an_order_number_may_have_several_formats():
+    adapter = pydantic.TypeAdapter(Annotated[str, OrderNumberOf("SO{serial:4}", "SO{serial:6}")])
+    assert [adapter.validate_python(text) for text in ("so 0042", "so-000042")] == [
+        "SO0042",
+        "SO000042",
+    ]
+    for wrong in ("SO00042", 42, "{message}"):
+        with pytest.raises(pydantic.ValidationError):
+            adapter.validate_python(wrong)
+
+
+def test_columns_take_typed_text_and_refuse_floats():
+    columns = sa.Column("id", IdType()), sa.Column("number", OrderNumberType())
+    table = sa.Table("orders", sa.MetaData(), *columns)
+    key, number = table.c
+    with sa.create_engine("sqlite://").begin() as connection:
+        table.create(connection)
+        connection.execute(table.insert(), {"id": str(ID), "number": "2310 1514 0100 0012 342"})
+        for condition, count in [
+            (key == str(ID), 1),
+            (key > -1, 1),
+            (number.in_([f"#{NUMBER}", "mistyped"]), 1),
+            (number.like("2310%"), 1),
+            (number == "2310151401000012324", 0),
+        ]:
+            assert (
+                connection.execute(table.select().where(condition)).all() == [(ID, NUMBER)] * count
+            )
+        for statement in (
+            table.select().where(key == float(ID)),
+            table.insert().values(number="2310151401000012324"),
+            table.update().values(number="2310151401000012324"),
+        ):
+            with pytest.raises(sa.exc.StatementError, match="Tickmint"):
+                connection.execute(statement)
