@@ -89,17 +89,13 @@ format: build/python-test $(TEST_TOOLS) format-jvm
 	$(VENV)/ruff check --fix-only --quiet && $(VENV)/ruff format --quiet
 	$(TEST_BIN)/biome check --write
 
-bench: build/python-installed build/python-bench $(JS_INSTALLED) bench/node_modules/.package-lock.json
-bench: build/python-test dist/tickmint servers bench-jvm
-	cargo run --quiet --release --locked --manifest-path bench/rust/Cargo.toml --target-dir target
-	$(VENV)/python bench/python/peers.py
-	node bench/js/node.mjs
-	PYTHONPATH=tests $(VENV)/python -m rig $(VENV)/python bench/python/stores.py target/release/tickmint-bench
-	scripts/need.sh wrk wrk && scripts/need.sh /usr/sbin/nginx nginx-light
-	$(VENV)/python bench/python/command.py dist/tickmint
-
-bench/node_modules/.package-lock.json: bench/package-lock.json
-	cd bench && npm ci --no-audit --no-fund
+# BENCH names the parts to run, such as "rust python". With --write, the docs take the figures.
+bench: build/python-installed build/python-bench build/python-test $(JS_INSTALLED) build/bench-tools
+bench: dist/tickmint servers bench-jvm bench-swift
+	scripts/need.sh wrk wrk && scripts/need.sh /usr/sbin/nginx nginx-light && scripts/need.sh chromium chromium
+	cd bench && rm -rf node_modules/tickmint && npm install --silent --no-save --no-audit --no-fund ../$(TARBALL)
+	cargo build --release --locked --manifest-path bench/rust/Cargo.toml --target-dir target
+	$(VENV)/python bench/report.py $(BENCH)
 
 clean:
 	rm -rf build dist target node_modules {bench,tests,tests/bundlers}/node_modules

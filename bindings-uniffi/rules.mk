@@ -1,4 +1,4 @@
-.PHONY: lint-jvm format-jvm test-jvm bench-jvm swift format-swift test-swift swift-if-present
+.PHONY: lint-jvm format-jvm test-jvm bench-jvm bench-swift swift format-swift test-swift swift-if-present
 
 JAR := dist/tickmint-$(VERSION).jar
 FFI := $(TARGET)/release/libtickmint_ffi.$(if $(filter Darwin,$(shell uname)),dylib,so)
@@ -8,7 +8,7 @@ MVN := mvn --batch-mode --quiet
 JAVA_FORMAT := $(CACHE)/google-java-format-1.28.0-all-deps.jar
 JAVA_FILES = $(shell find bindings-uniffi/jvm/src examples/jvm tests/jvm/src bench/jvm/src -name '*.java')
 SWIFT := dist/tickmint-swift
-SWIFT_FOLDERS := bindings-uniffi/swift examples/swift tests/swift
+SWIFT_FOLDERS := bindings-uniffi/swift examples/swift tests/swift bench/swift
 
 $(FFI): $(NATIVE) bindings-uniffi/Cargo.toml $(wildcard bindings-uniffi/src/*)
 	cargo build --release --locked -p tickmint-uniffi
@@ -51,7 +51,11 @@ test-jvm: build/jar-installed build/python-installed
 	PYTHON=$(VENV)/python TICKMINT_STATE_DIR=$$project/state mvn --batch-mode --no-transfer-progress --file $$project test
 
 bench-jvm: build/jar-installed
-	$(MVN) --file bench/jvm compile exec:exec
+	rm -rf build/bench-jvm
+	$(MVN) --file bench/jvm compile org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy-dependencies
+
+bench-swift: swift
+	scripts/swift.sh swift build -c release --package-path bench/swift --scratch-path build/bench-swift
 
 # A SwiftPM package, with the library for this machine.
 swift: $(SWIFT)/Package.swift

@@ -13,7 +13,10 @@ for source in fuzz/src/bin/*.rs; do
   corpus=build/fuzz/$name
   mkdir -p "$corpus"
   number=0
-  while IFS= read -r seed; do printf %s "$seed" >"$corpus/seed-$((number += 1))"; done <fuzz/seeds.txt
+  while IFS= read -r seed; do
+    number=$((number + 1))
+    printf %s "$seed" >"$corpus/seed-$number"
+  done <fuzz/seeds.txt
   "target/fuzz/$host/release/$name" -max_total_time="$1" -max_len=600 -timeout=10 -artifact_prefix="$corpus-" \
     "$corpus" 2>"$corpus.log" || { tail -n 30 "$corpus.log"; exit 1; }
   echo "$name: $(tail -n 1 "$corpus.log")"

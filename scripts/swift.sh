@@ -20,6 +20,7 @@ if [[ ! -e $root/ready ]]; then
 fi
 mkdir -p "$root$checkout"
 # The mounts end with this namespace.
+# shellcheck disable=SC2016 # The inner shell expands them.
 exec unshare --mount bash -ec '
   mount -t proc proc "$0/proc"
   mount --bind "$1" "$0$1"

@@ -10,12 +10,12 @@ export const BURST = { rounds: 301, calls: 2000, pauseMs: 3 };
 export const SUSTAINED = { rounds: 1, calls: 2000, lengthMs: 3000 };
 export const STEADY = { rounds: 31, calls: 20_000 };
 
-/** One call for `values` IDs, after a pause in which the clock catches up with them. */
+/** Calls for `values` IDs each, after a pause in which the clock catches up with them. */
 export const batch = (/** @type {number} */ values) => ({
   rounds: values < 100_000 ? 101 : 5,
-  calls: 1,
+  calls: Math.ceil(10_000 / values),
   values,
-  pauseMs: 1 + values / 3000,
+  pauseMs: 1 + values / 30_000,
 });
 
 /**
@@ -45,6 +45,8 @@ export async function race(job, pace, names, ours, peers, inputs = [0]) {
   for (const loop of loops) loop();
   for (let round = 0; round < rounds; round++) {
     for (const [index, loop] of loops.entries()) {
+      // So the pause is the time since its own last call, however many others there are.
+      if (pauseMs && rounds > 10) loop();
       await new Promise((resolve) => setTimeout(resolve, pauseMs));
       let [count, elapsedMs] = [0, -1];
       for (const start = performance.now(); elapsedMs < lengthMs; count += calls * values) {
@@ -56,9 +58,7 @@ export async function race(job, pace, names, ours, peers, inputs = [0]) {
   }
   const [ourNs, ...peerNs] = times.map((each) => each.sort((a, b) => a - b)[rounds >> 1]);
   for (const [index, peer] of Object.keys(peers).entries()) {
-    const ns = peerNs[index];
-    console.log(
-      `| ${"document" in globalThis ? "Chromium" : "Node"} | ${job} | ${ourNs.toFixed(1)} | ${peer} | ${ns.toFixed(1)} | ${(ns / ourNs).toFixed(2)} |`,
-    );
+    const runtime = "document" in globalThis ? "Chromium" : "Node";
+    console.log([runtime, job, ourNs, peer, peerNs[index]].join("\t"));
   }
 }

@@ -26,14 +26,14 @@
       <version>4.1.1</version>
     </dependency>
     <dependency>
-      <groupId>org.openjdk.jmh</groupId>
-      <artifactId>jmh-core</artifactId>
-      <version>1.37</version>
+      <groupId>com.github.f4b6a3</groupId>
+      <artifactId>tsid-creator</artifactId>
+      <version>5.2.6</version>
     </dependency>
     <dependency>
-      <groupId>org.openjdk.jmh</groupId>
-      <artifactId>jmh-generator-annprocess</artifactId>
-      <version>1.37</version>
+      <groupId>commons-validator</groupId>
+      <artifactId>commons-validator</artifactId>
+      <version>1.9.0</version>
     </dependency>
   </dependencies>
 
@@ -44,20 +44,10 @@
         <artifactId>maven-compiler-plugin</artifactId>
         <version>3.16.0</version>
         <configuration>
-          <proc>full</proc>
           <compilerArgs>
-            <arg>-Xlint:all,-path,-classfile,-processing</arg>
+            <arg>-Xlint:all,-path,-classfile</arg>
             <arg>-Werror</arg>
           </compilerArgs>
-        </configuration>
-      </plugin>
-      <plugin>
-        <groupId>org.codehaus.mojo</groupId>
-        <artifactId>exec-maven-plugin</artifactId>
-        <version>3.6.4</version>
-        <configuration>
-          <executable>java</executable>
-          <commandlineArgs>-classpath %classpath bench.Peers</commandlineArgs>
         </configuration>
       </plugin>
     </plugins>

@@ -1,54 +1,169 @@
 """Times the wheel beside its peers. `docs/benchmarks.md` has the method."""
 
+import array
+import itertools
+import os
 import random
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import base62
 import cyluhn
+import fastfpe
 import hlcpy
 import snowflake
 import sonyflake_turbo
 import stdnum.luhn
 import tickmint
+import tickmint.testing
 from race import BURST, STEADY, SUSTAINED, batch, race
+
+KEY = random.Random(1).randbytes(32).hex()
 
 
 def snowflakes(store: Path) -> None:
-    ours = tickmint.Snowflake(store=store)
     names: dict[str, object] = {
-        "ours": ours,
+        "ours": tickmint.Snowflake(store=store),
         "wide": tickmint.Snowflake(store=store, name="wide", lanes=16),
         "turbo": sonyflake_turbo.SonyFlake(*range(4096)),
         "plain": snowflake.SnowflakeGenerator(1),
-        "layout": ours.layout,
-        "Snowflake": snowflake.Snowflake,
+        "count": itertools.count(2**60),
     }
-    peers = {"sonyflake-turbo": "next(turbo)", "snowflake-id": "next(plain)"}
+    turbo = {"sonyflake-turbo": "next(turbo)"}
+    peers = {**turbo, "snowflake-id": "next(plain)", "floor: itertools.count": "next(count)"}
     race("ID, burst", BURST, names, "ours.next_id()", peers)
-    race("ID, sustained, 16 lanes", SUSTAINED, names, "wide.next_id()", peers)
-    for count in (1000, 1_000_000):
-        peers = {"sonyflake-turbo": f"turbo({count})"}
+    race("ID, sustained, 16 lanes", SUSTAINED, names, "wide.next_id()", turbo)
+    for job, ids in {
+        "worker alone": tickmint.Snowflake(worker=1),
+        "exclusive": tickmint.Snowflake(worker=2, exclusive=True),
+        "host store": tickmint.Snowflake(store=tickmint.testing.MemoryStore()),
+        "host clock": tickmint.Snowflake(store="memory:", clock=lambda: time.time() * 1000),
+    }.items():
+        race(f"ID, burst, {job}", BURST, {**names, "ours": ids}, "ours.next_id()", turbo)
+    for threads in (2, 64):
+        with ThreadPoolExecutor(threads) as pool:
+            work = f"[*pool.map(lambda _: [%s for _ in range({640_000 // threads})], range({threads}))]"
+            pace, peers = (
+                replace(batch(640_000), rounds=5),
+                {"sonyflake-turbo": work % "next(turbo)"},
+            )
+            race(
+                f"ID, 16 lanes, {threads} threads",
+                pace,
+                {**names, "pool": pool},
+                work % "wide.next_id()",
+                peers,
+            )
+    for count in (10, 1000, 1_000_000, 10_000_000):
+        peers = {
+            "sonyflake-turbo": f"turbo({count})",
+            "floor: list(range())": f"list(range(2**60, 2**60 + {count}))",
+        }
         race(f"list of {count}", batch(count), names, f"wide.next_ids({count})", peers)
-        race(f"array of {count}", batch(count), names, f"wide.next_array({count})", peers)
-    ids = [random.getrandbits(62) for _ in range(1024)]
-    race("decode", STEADY, names, "layout.decode(x)", {"snowflake-id": "Snowflake.parse(x)"}, ids)
+        race(
+            f"array of {count}",
+            batch(count),
+            names,
+            f"wide.next_array({count})",
+            {"sonyflake-turbo": f"turbo({count})"},
+        )
+
+
+def counters(store: Path) -> None:
+    form = "{YYMMDDHH}{shop:2}{serial:10}{luhn}"
+    names: dict[str, object] = {
+        "segments": tickmint.Segments(store=store),
+        "orders": tickmint.OrderNumbers(store=store, format=form),
+        "count": itertools.count(),
+    }
+    race(
+        "segment ID", STEADY, names, "segments.next_id()", {"floor: itertools.count": "next(count)"}
+    )
+    text = 'f"2310151407{next(count):010}"'
+    race(
+        "order number",
+        STEADY,
+        names,
+        "orders.next_number(shop=x)",
+        {"floor: an f-string": text},
+        range(4),
+    )
+    peers = {"floor: an f-string": f"[{text} for _ in range(100_000)]"}
+    race(
+        "order numbers, batch of 100000",
+        batch(100_000),
+        names,
+        "orders.next_numbers(100_000, shop=7)",
+        peers,
+    )
 
 
 def stamps() -> None:
     names: dict[str, object] = {"ours": tickmint.Hlc(), "peer": hlcpy.HLC.from_now()}
     race("HLC now", STEADY, names, "ours.now()", {"hlcpy": "peer.sync()"})
+    remote = [(tickmint.Hlc().now(), hlcpy.HLC.from_now()) for _ in range(1024)]
+    race("HLC update", STEADY, names, "ours.update(x[0])", {"hlcpy": "peer.merge(x[1])"}, remote)
+    race("HLC text", STEADY, names, "ours.now_text()", {"hlcpy": "peer.sync(); str(peer)"})
 
 
-def check_digits() -> None:
-    names: dict[str, object] = {"luhn": tickmint.luhn, "cyluhn": cyluhn, "stdnum": stdnum.luhn}
+def values() -> None:
+    names: dict[str, object] = {
+        **{name: getattr(tickmint, name) for name in tickmint.__all__},
+        "layout": tickmint.Layout.preset("default"),
+        "scrambler": tickmint.Scrambler(KEY),
+        "column": array.array("q", (random.getrandbits(62) for _ in range(1_000_000))),
+        "Peer": snowflake.Snowflake,
+        "cyluhn": cyluhn,
+        "stdnum": stdnum.luhn,
+        "base62": base62,
+        "ff1": fastfpe.ff1,
+    }
     peers = {"cyluhn": "cyluhn.verify(x)", "python-stdnum": "stdnum.is_valid(x)"}
     for length in (10, 19, 64):
         texts = ["".join(random.choices("0123456789", k=length)) for _ in range(1024)]
         race(f"Luhn, {length} digits", STEADY, names, "luhn.is_valid(x)", peers, texts)
+    ids = [random.getrandbits(62) for _ in range(1024)]
+    race("decode", STEADY, names, "layout.decode(x)", {"snowflake-id": "Peer.parse(x)"}, ids)
+    race(
+        "column of 1000000 times",
+        batch(1_000_000),
+        names,
+        "layout.unix_ms_array(column)",
+        {"floor: copying memory": "column[:]"},
+    )
+    race(
+        "to base 62", STEADY, names, "encode_id(x, 'base62')", {"pybase62": "base62.encode(x)"}, ids
+    )
+    race(
+        "from base 62",
+        STEADY,
+        names,
+        "decode_id(x, 'base62')",
+        {"pybase62": "base62.decode(x)"},
+        list(map(base62.encode, ids)),
+    )
+    race(
+        "scramble",
+        STEADY,
+        names,
+        "scrambler.encode(x)",
+        {"fastfpe": f"ff1.encrypt('{KEY}', '', '0123456789', str(x))"},
+        ids,
+    )
+    orders = tickmint.OrderNumbers(store="memory:", scramble_key=KEY)
+    numbers = [orders.next_number(business=n % 100, region=n % 97) for n in ids]
+    peers = {"floor: cyluhn alone": "cyluhn.verify(x)"}
+    race("order number is valid", STEADY, names, "is_valid_order_number(x)", peers, numbers)
+    race("parse order number", STEADY, names, "parse_order_number(x)", peers, numbers)
 
 
 random.seed(1)
 with TemporaryDirectory() as folder:
+    os.environ["TICKMINT_STATE_DIR"] = folder
     snowflakes(Path(folder, "ids.db"))
+    counters(Path(folder, "ids.db"))
 stamps()
-check_digits()
+values()

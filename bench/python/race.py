@@ -24,8 +24,10 @@ STEADY = Pace(rounds=21, calls=4000)
 
 
 def batch(values: int) -> Pace:
-    """One call for `values` IDs, after a pause in which the clock catches up with them."""
-    return Pace(101 if values < 100_000 else 7, 1, values, 0.001 + values / 3e6)
+    """Calls for `values` IDs each, after a pause in which the clock catches up with them."""
+    return Pace(
+        101 if values < 100_000 else 5, max(1, 1000 // values), values, 0.001 + values / 3e7
+    )
 
 
 def race(
@@ -41,6 +43,9 @@ def race(
     timers = [Timer(f"for x in inputs: {code}", globals=names) for code in [ours, *peers.values()]]
 
     def run(timer: Timer) -> float:
+        # So the pause is the time since its own last call, however many others there are.
+        if pace.pause_s and pace.rounds > 10:
+            timer.timeit(1)
         time.sleep(pace.pause_s)
         seconds, loops = timer.timeit(1), 1
         while seconds < pace.length_s:
@@ -52,6 +57,4 @@ def race(
     rounds = [[run(timer) for timer in timers] for _ in range(pace.rounds)]
     our_ns, *peer_ns = map(statistics.median, zip(*rounds, strict=True))
     for peer, ns in zip(peers, peer_ns, strict=True):
-        print(
-            f"| Python | {job} | {our_ns:.1f} | {peer} | {ns:.1f} | {ns / our_ns:.2f} |", flush=True
-        )
+        print("Python", job, our_ns, peer, ns, sep="\t", flush=True)

@@ -15,4 +15,4 @@ while (seconds := time.perf_counter() - start) < 3:
     for _ in range(1000):
         orders.next_number()
     count += 1000
-print(f"| {name} | {cells} | {count / seconds / 1e6:.2f} |", flush=True)
+print("store", name, cells, f"{count / seconds / 1e6:.2f}", sep="\t", flush=True)

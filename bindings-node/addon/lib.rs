@@ -55,8 +55,12 @@ fn open(kind: u32, options: String) -> Result<External<Engine>> {
 }
 
 #[napi]
-fn quick_functions<'env>(env: &'env Env, engine: &External<Engine>) -> Result<Vec<Unknown<'env>>> {
-    quick::functions(env, &engine.driver)
+fn quick_functions<'env>(
+    env: &'env Env,
+    engine: &External<Engine>,
+    slot: BigInt64ArraySlice<'_>,
+) -> Result<Vec<Unknown<'env>>> {
+    quick::functions(env, &engine.driver, slot[..1].as_ptr().cast_mut())
 }
 
 #[napi]

@@ -11,7 +11,10 @@ type Addon = {
   snapshot(handle: Handle, wallMs?: number, thrown?: string): object;
   metricValues(snapshot: object): Record<string, number>;
   metricsText(snapshots: object[]): string;
-  quickFunctions(handle: Handle): [Engine["quick"], Engine["quickText"], Engine["quickAbove"]];
+  quickFunctions(
+    handle: Handle,
+    slot: BigInt64Array,
+  ): [() => void, () => void, Engine["quickText"]];
 } & {
   [Name in Exclude<keyof Engine, Quick | "snapshot">]: (
     handle: Handle,
@@ -32,7 +35,8 @@ function open(): object {
   const from = import.meta.url ?? process.argv[1];
   const { resolve } = Reflect.get(Module, "createRequire")(from);
   let failure = `${file} is not installed`;
-  for (const place of ["tickmint/addons", `@tickmint/${platform}`, `@tickmint/${platform}-musl`]) {
+  const own = `@tickmint/${platform}`;
+  for (const place of ["../addons", "tickmint/addons", own, `${own}-musl`]) {
     const module = { exports: {} };
     try {
       process.dlopen(module, resolve(`${place}/${file}`));
@@ -64,6 +68,15 @@ export const openNative: OpenEngine = (kind, options) => {
   return new AddonEngine(shared[LOADED], shared[LOADED].open(kind, options));
 };
 
+/** See `addon/quick.rs`. With a buffer of its own, it lies where the collector moves nothing. */
+const SLOT = new BigInt64Array(new ArrayBuffer(8));
+const HALVES = new Int32Array(SLOT.buffer);
+
+function fromSlot(): bigint | undefined {
+  // Comparing the halves with -1 is quicker than comparing a bigint.
+  return (HALVES[0] & HALVES[1]) === -1 ? undefined : SLOT[0];
+}
+
 class AddonEngine implements Engine {
   readonly quick: Engine["quick"];
   readonly quickText: Engine["quickText"];
@@ -73,7 +86,17 @@ class AddonEngine implements Engine {
     private readonly addon: Addon,
     private readonly handle: Handle,
   ) {
-    [this.quick, this.quickText, this.quickAbove] = addon.quickFunctions(handle);
+    const [quick, quickAbove, quickText] = addon.quickFunctions(handle, SLOT);
+    this.quickText = quickText;
+    this.quick = () => {
+      quick();
+      return fromSlot();
+    };
+    this.quickAbove = (remote) => {
+      SLOT[0] = remote;
+      quickAbove();
+      return fromSlot();
+    };
   }
 
   take(

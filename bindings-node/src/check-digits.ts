@@ -11,6 +11,12 @@ export interface CheckDigit {
   isValid(text: string): boolean;
 }
 
+/** The module's own function takes this one's place, which spares each call a look-up. */
+let isScratchValid = (way: number, length: number): number => {
+  isScratchValid = instance().is_valid;
+  return isScratchValid(way, length);
+};
+
 function checkDigit(way: number): CheckDigit {
   return {
     checkDigit(body) {
@@ -20,7 +26,7 @@ function checkDigit(way: number): CheckDigit {
     isValid(text) {
       if (typeof text !== "string") throw wrongType("the digits", "a string", text);
       if (text.length > SCRATCH_LENGTH) return wasm().is_long_valid(way, text);
-      return instance().is_valid(way, put(text)) !== 0;
+      return isScratchValid(way, put(text)) !== 0;
     },
   };
 }

@@ -40,7 +40,7 @@ export class Driver {
 
   /** One ID or stamp. */
   one(): bigint {
-    return (!this.host.promised && this.engine.quick()) || this.block<bigint>(Want.Value);
+    return (this.host.promised ? undefined : this.engine.quick()) ?? this.block<bigint>(Want.Value);
   }
 
   #enter(): void {

@@ -13,7 +13,7 @@ export interface Snapshot {
 }
 
 export interface Engine {
-  /** The next value if the fast path has one, or else 0 or nothing. */
+  /** The next value if the fast path has one, or else nothing. */
   quick(): bigint | undefined;
   /** The same in decimal. */
   quickText(): string | undefined;

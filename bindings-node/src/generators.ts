@@ -140,7 +140,7 @@ export abstract class IdGenerator extends Generator {
   }
 
   async nextIdAsync(): Promise<bigint> {
-    return this.driver.engine.quick() || this.driver.await<bigint>(Want.Value);
+    return this.driver.engine.quick() ?? this.driver.await<bigint>(Want.Value);
   }
 
   async nextStringAsync(): Promise<string> {
@@ -252,7 +252,7 @@ export class Hlc extends Generator {
   }
 
   async nowAsync(): Promise<bigint> {
-    return this.driver.engine.quick() || this.driver.await<bigint>(Want.Value);
+    return this.driver.engine.quick() ?? this.driver.await<bigint>(Want.Value);
   }
 
   async nowTextAsync(): Promise<string> {

@@ -6,16 +6,29 @@ import { givenNumbers } from "./scratch.js";
 import { type Id, toId } from "./values.js";
 
 /** What an ID holds. */
-export interface Parts {
-  id: bigint;
+export class Parts {
+  /** @internal */
+  constructor(id: bigint, numbers: Float64Array, names: string[]) {
+    this.id = id;
+    this.unixMs = numbers[0];
+    this.worker = numbers[1];
+    this.sequence = numbers[2];
+    this.fields = {};
+    for (let at = 0; at < names.length; at++) this.fields[names[at]] = numbers[3 + at];
+  }
+
+  declare readonly id: bigint;
   /** The start of the ID's tick. */
-  unixMs: number;
-  date: Date;
+  declare readonly unixMs: number;
   /** The worker number, counted across all worker fields. */
-  worker: number;
-  sequence: number;
+  declare readonly worker: number;
+  declare readonly sequence: number;
   /** The value of each field other than time and sequence. */
-  fields: Record<string, number>;
+  declare readonly fields: Record<string, number>;
+
+  get date(): Date {
+    return new Date(this.unixMs);
+  }
 }
 
 export interface LayoutOptions {
@@ -72,17 +85,7 @@ export class Layout {
   decode(id: Id): Parts {
     const value = toId(id);
     rust(() => this.#layout.decode(value));
-    const parts = givenNumbers();
-    const fields: Record<string, number> = {};
-    for (let at = 0; at < this.#names.length; at++) fields[this.#names[at]] = parts[3 + at];
-    return {
-      id: value,
-      unixMs: parts[0],
-      date: new Date(parts[0]),
-      worker: parts[1],
-      sequence: parts[2],
-      fields,
-    };
+    return new Parts(value, givenNumbers(), this.#names);
   }
 
   /** `[low, high]` for `WHERE id >= low AND id < high`. */

@@ -24,12 +24,11 @@ class WasmEngine implements Engine {
     private readonly timed: boolean,
   ) {}
 
-  quick(): bigint {
-    return this.engine.quick(this.timed ? Date.now() : 0);
+  quick(): bigint | undefined {
+    return this.engine.quick(this.timed ? Date.now() : 0) || undefined;
   }
   quickText(): string | undefined {
-    const id = this.quick();
-    return id ? id.toString() : undefined;
+    return this.quick()?.toString();
   }
   quickAbove(remote: bigint): bigint {
     return this.engine.quick_above(Date.now(), remote);

@@ -33,18 +33,15 @@ impl Generator {
         let Arguments { options, host, held } = Arguments::new(keywords)?;
         Ok(Self { driver: Driver::new(kind, options, host)?, held }.into())
     }
-
-    #[inline(always)]
-    fn next(&self, py: Python<'_>) -> Object {
-        match self.driver.try_next() {
-            Some(value) => Ok(value.into_py_any(py)?),
-            None => Output::Value.block(py, &self.driver, Call::one()),
-        }
-    }
 }
 
 #[pymethods]
 impl Generator {
+    /// The slow path of `next_id` and `now`, which are in `quick.rs`.
+    fn _next(&self, py: Python<'_>) -> Object {
+        Output::Value.block(py, &self.driver, Call::one())
+    }
+
     /// Connects and stocks up, so that faults show now and the first call is quick.
     fn warm(&self, py: Python<'_>) -> Object {
         Output::Nothing.block(py, &self.driver, Call::warm())
@@ -143,13 +140,6 @@ pub struct IdGenerator;
 
 #[pymethods]
 impl IdGenerator {
-    /// The next ID.
-    // Subclasses repeat it: CPython's quick way to call a method needs the exact class.
-    #[inline(always)]
-    fn next_id(this: &Bound<'_, Self>) -> Object {
-        this.as_super().get().next(this.py())
-    }
-
     /// The next `count` IDs as a list, in rising order. The limit is 10 million.
     fn next_ids(this: &Bound<'_, Self>, count: &Bound<'_, PyAny>) -> Object {
         Output::List.block(
@@ -201,11 +191,6 @@ impl Snowflake {
         Ok(Generator::new(Kind::Snowflake, options)?.add_subclass(IdGenerator).add_subclass(Self))
     }
 
-    /// The next ID.
-    fn next_id(this: &Bound<'_, Self>) -> Object {
-        IdGenerator::next_id(this.as_super())
-    }
-
     /// The layout, for decoding.
     #[getter]
     fn layout(this: &Bound<'_, Self>) -> Option<Layout> {
@@ -226,11 +211,6 @@ impl Segments {
     #[pyo3(signature = (**options))]
     fn new(options: Option<&Bound<'_, PyDict>>) -> Result<PyClassInitializer<Self>> {
         Ok(Generator::new(Kind::Segments, options)?.add_subclass(IdGenerator).add_subclass(Self))
-    }
-
-    /// The next ID.
-    fn next_id(this: &Bound<'_, Self>) -> Object {
-        IdGenerator::next_id(this.as_super())
     }
 }
 
@@ -326,12 +306,7 @@ impl Hlc {
         Ok(Generator::new(Kind::Hlc, options)?.add_subclass(Self))
     }
 
-    /// A stamp above all that this clock has issued or seen.
-    fn now(this: &Bound<'_, Self>) -> Object {
-        this.as_super().get().next(this.py())
-    }
-
-    /// The same as text, with this clock's node. Such texts sort as their stamps do.
+    /// `now` as text, with this clock's node. Such texts sort as their stamps do.
     fn now_text(this: &Bound<'_, Self>) -> Object {
         Output::Text.block(this.py(), &this.as_super().get().driver, Call::stamp(None, true))
     }

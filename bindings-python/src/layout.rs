@@ -1,5 +1,7 @@
 //! Layouts, and the parts of an ID.
 
+use std::slice;
+
 use pyo3::{
     buffer::PyBuffer,
     prelude::*,
@@ -7,7 +9,7 @@ use pyo3::{
 };
 
 use crate::{
-    convert::{self, int, int64_buffer, text},
+    convert::{self, int, text},
     errors::Result,
 };
 
@@ -109,18 +111,16 @@ impl Layout {
     ///
     /// It takes a buffer, a list, or a column of numpy, pandas, polars or pyarrow. Floats are refused.
     fn unix_ms_array(&self, ids: &Bound<'_, PyAny>) -> Result<Py<PyAny>> {
-        let column = ids.py().import("tickmint._columns")?.call_method1("to_int64", (ids,))?;
+        let column = ids.py().import("tickmint._columns")?.call_method1("copy_as_int64", (ids,))?;
         // The buffer of an empty `array` is not aligned.
-        let column = if column.is_empty()? {
-            Vec::new()
-        } else {
-            PyBuffer::get(&column)?.to_vec(ids.py())?
-        };
-        let times = self.0.unix_ms_array(&column)?;
-        let fill = |slots: &mut [[u8; 8]]| {
-            slots.iter_mut().zip(&times).for_each(|(slot, ms)| *slot = ms.to_ne_bytes())
-        };
-        Ok(int64_buffer(ids.py(), times.len(), fill)?)
+        if !column.is_empty()? {
+            let buffer = PyBuffer::<i64>::get(&column)?;
+            // SAFETY: the buffer is a fresh and contiguous copy, which nothing else can reach yet.
+            let ids =
+                unsafe { slice::from_raw_parts_mut(buffer.buf_ptr().cast(), buffer.item_count()) };
+            self.0.replace_by_unix_ms(ids)?;
+        }
+        Ok(column.unbind())
     }
 
     fn __repr__(&self) -> String {

@@ -7,6 +7,7 @@ mod generators;
 mod host;
 mod layout;
 mod orders;
+mod quick;
 mod testing;
 mod values;
 
@@ -40,6 +41,7 @@ mod _native {
         for way in tickmint::CheckDigit::ALL {
             module.add(way.name().replace('-', "_"), CheckDigit(way))?;
         }
+        crate::quick::install(module.py())?;
         module.add("__version__", env!("CARGO_PKG_VERSION"))
     }
 }

@@ -193,9 +193,8 @@ impl CheckDigit {
         Ok(self.0.check_digit(&convert::text("the digits", body)?)?)
     }
 
-    /// Whether `text` is two or more digits, of which the last checks the others.
-    #[pyo3(signature = (text, /))]
-    fn is_valid(&self, text: &Bound<'_, PyAny>) -> Result<bool> {
+    /// The slow path of `is_valid`, which is in `quick.rs`.
+    fn _is_valid(&self, text: &Bound<'_, PyAny>) -> Result<bool> {
         Ok(self.0.is_valid(convert::text("the digits", text)?.as_bytes()))
     }
 

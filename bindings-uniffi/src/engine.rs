@@ -44,7 +44,6 @@ pub enum Want {
 
 #[derive(uniffi::Record)]
 pub struct Drawn {
-    /// First, count and step of each run.
     runs: Vec<i64>,
     /// A stamp, or order numbers end to end.
     text: String,
@@ -59,9 +58,16 @@ pub struct RawHealth {
     runway_ms: Option<i64>,
 }
 
+/// First, count and step of each run.
+pub fn runs(call: &Call) -> Vec<i64> {
+    call.runs()
+        .flat_map(|run| [run.first, run.count, run.step])
+        .map(|number| number as i64)
+        .collect()
+}
+
 fn drawn(call: &Call) -> Drawn {
-    let runs = call.runs().flat_map(|run| [run.first, run.count, run.step]);
-    Drawn { runs: runs.map(|number| number as i64).collect(), text: call.text().into() }
+    Drawn { runs: runs(call), text: call.text().into() }
 }
 
 impl Engine {
@@ -107,10 +113,13 @@ impl Engine {
 
     /// One ID or stamp. It may block.
     fn one(&self) -> Result<i64> {
-        Ok(self
-            .driver
-            .try_next()
-            .map_or_else(|| self.driver.finish(Call::one()).map(|call| call.value()), Ok)?)
+        let slow = || self.driver.finish(Call::one()).map(|call| call.value());
+        Ok(self.driver.try_next().map_or_else(slow, Ok)?)
+    }
+
+    /// A stamp above `remote`. It may block.
+    fn above(&self, remote: i64) -> Result<i64> {
+        Ok(self.driver.finish(Call::stamp(Some(Stamp::new(remote.into())?.value), false))?.value())
     }
 
     /// It may block.

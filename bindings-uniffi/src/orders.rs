@@ -36,6 +36,11 @@ impl RawFormat {
         self.0.formats()[0].template().into()
     }
 
+    /// Those of the first format.
+    fn field_names(&self) -> Vec<String> {
+        self.0.formats()[0].field_names().map(Into::into).collect()
+    }
+
     fn parse(&self, text: String) -> Result<RawOrder> {
         let order = self.0.parse(&text)?;
         Ok(RawOrder {

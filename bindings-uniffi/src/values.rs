@@ -5,7 +5,7 @@ use std::time::Duration;
 use tickmint::{Layout, MemoryStore, Reservation, Scrambler, Stamp, Store, TextForm};
 use tickmint_core::{check_id, err};
 
-use crate::{Entry, Result, direct::address_of, entries};
+use crate::{Result, direct::address_of};
 
 #[derive(uniffi::Object)]
 pub struct RawLayout(pub(crate) Layout);
@@ -19,14 +19,6 @@ pub struct LayoutFacts {
     workers: i64,
     ids_per_tick: i64,
     field_names: Vec<String>,
-}
-
-#[derive(uniffi::Record)]
-pub struct RawParts {
-    unix_ms: i64,
-    worker: i64,
-    sequence: i64,
-    fields: Vec<Entry>,
 }
 
 #[uniffi::export]
@@ -53,14 +45,11 @@ impl RawLayout {
         }
     }
 
-    fn decode(&self, id: i64) -> Result<RawParts> {
+    /// Time, worker, sequence or one of the fields, by index. A record would cost Swift 80 calls.
+    fn part(&self, id: i64, index: i32) -> Result<i64> {
         let parts = self.0.decode(id)?;
-        Ok(RawParts {
-            unix_ms: parts.unix_ms,
-            worker: parts.worker as i64,
-            sequence: parts.sequence as i64,
-            fields: entries(parts.fields()),
-        })
+        let fixed = [parts.unix_ms as u64, parts.worker, parts.sequence].into_iter();
+        Ok(fixed.chain(parts.fields().map(|field| field.1)).nth(index as usize).unwrap_or(0) as i64)
     }
 
     /// Neither bound is past the largest signed integer.
@@ -69,7 +58,7 @@ impl RawLayout {
         Ok([ids.start, ids.end].map(|id| id.try_into().unwrap_or(i64::MAX)).into())
     }
 
-    /// Both columns are little-endian bytes, which Kotlin does not box one by one.
+    /// Both columns are little-endian bytes, which Swift does not read one by one.
     fn unix_ms_array(&self, ids: Vec<u8>) -> Result<Vec<u8>> {
         let ids: Vec<_> = ids.as_chunks().0.iter().map(|&id| i64::from_le_bytes(id)).collect();
         Ok(self.0.unix_ms_array(&ids)?.into_iter().flat_map(i64::to_le_bytes).collect())

@@ -126,7 +126,9 @@ impl Engine {
             (Step::Done, Want::Values) => return Ok(call.values().into()),
             (Step::Done, Want::Numbers | Want::StampText) => return Ok(call.text().into()),
             (Step::Done, _) => {
-                self.loan = generator.lend().filter(|_| call.is_single()).unwrap_or_default();
+                // `quick` is given the system's readings.
+                let may_lend = call.has_values() && !generator.config().host_clock;
+                self.loan = generator.lend().filter(|_| may_lend).unwrap_or_default();
                 self.reading = if self.config.kind() == Kind::Segments { 0.0 } else { wall_ms };
                 return Ok(call.value().into());
             }

@@ -54,8 +54,8 @@ impl Layout {
     }
 
     /// The bits of the result are those of a `Float64Array`.
-    pub fn unix_ms_array(&self, ids: &[i64]) -> Result<Vec<i64>, Thrown> {
-        let mut times = self.0.unix_ms_array(ids).map_err(throw)?;
+    pub fn unix_ms_array(&self, mut times: Vec<i64>) -> Result<Vec<i64>, Thrown> {
+        self.0.replace_by_unix_ms(&mut times).map_err(throw)?;
         times.iter_mut().for_each(|ms| *ms = (*ms as f64).to_bits() as i64);
         Ok(times)
     }

@@ -97,8 +97,10 @@ fn issue(
     // Values are ASCII that needs no escaping.
     let (before, after) =
         if output.json { (format!("{{\"{key}\":\""), "\"}\n") } else { (String::new(), "\n") };
-    let mut write = |text: &str| {
-        [&before, text, after].iter().try_for_each(|part| output.writer.write_all(part.as_bytes()))
+    let mut write = |text: &[u8]| {
+        output.writer.write_all(before.as_bytes())?;
+        output.writer.write_all(text)?;
+        output.writer.write_all(after.as_bytes())
     };
     let mut left = arguments.count;
     while left > 0 {
@@ -111,9 +113,9 @@ fn issue(
         if call.text().is_empty() {
             call.runs()
                 .flat_map(|run| run.values())
-                .try_for_each(|id| write(&arguments.form.encode(id as u64, false)))?;
+                .try_for_each(|id| write(arguments.form.encode(id as u64, false).as_bytes()))?;
         } else {
-            call.texts().try_for_each(&mut write)?;
+            call.texts().try_for_each(|text| write(text.as_bytes()))?;
         }
         left -= count;
     }

@@ -128,9 +128,22 @@ impl Call {
         self.latest.first as i64
     }
 
-    /// Whether the call has given exactly one ID or stamp.
-    pub fn is_single(&self) -> bool {
-        self.count == 1 && self.latest.count == 1
+    /// Whether the call has given IDs or a stamp, after which the core may lend.
+    pub fn has_values(&self) -> bool {
+        self.latest.count > 0
+    }
+
+    /// If the call is new and a loan could serve it: how many values, and the lowest that will do.
+    #[inline]
+    pub fn loan_terms(&self) -> Option<(u64, u64)> {
+        let is_plain = self.timer.is_none() && !self.warm && !self.wants_text && self.count > 0;
+        is_plain.then(|| (self.count, self.remote.map_or(0, |remote| remote.saturating_add(1))))
+    }
+
+    /// Ends the call with values from a loan.
+    #[inline]
+    pub fn serve(&mut self, run: Run) {
+        (self.latest, self.remaining) = (run, 0);
     }
 
     /// How many values the call is for.

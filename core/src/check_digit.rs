@@ -56,7 +56,9 @@ impl CheckDigit {
     #[inline(always)]
     pub fn is_valid(self, text: &[u8]) -> bool {
         match self {
-            Self::Luhn => text.len() > 1 && luhn_sum(text, false).is_some_and(|sum| sum % 10 == 0),
+            Self::Luhn => {
+                text.len() > 1 && matches!(luhn_sum(text, false), Some(sum) if sum % 10 == 0)
+            }
             _ => text.split_last().is_some_and(|(&last, body)| self.of(body) == Some(last)),
         }
     }

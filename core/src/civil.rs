@@ -2,6 +2,8 @@
 
 use core::fmt;
 
+use crate::digits;
+
 const DAY_MS: i64 = 86_400_000;
 /// Days in 400 years, after which the calendar repeats.
 const ERA_DAYS: i64 = 146_097;
@@ -73,19 +75,31 @@ impl Civil {
 #[derive(Clone, Copy, Debug)]
 pub struct Iso(pub i64);
 
+impl Civil {
+    /// Writes the year, and the first `length` characters of what follows it in ISO 8601.
+    fn write(self, f: &mut fmt::Formatter<'_>, ms: i64, length: usize) -> fmt::Result {
+        let mut rest = *b"-00-00T00:00:00.000Z";
+        for (index, part) in
+            [self.month, self.day, self.hour, self.minute, self.second].into_iter().enumerate()
+        {
+            digits::write(&mut rest[index * 3 + 1..][..2], part.into());
+        }
+        digits::write(&mut rest[16..19], ms as u64);
+        write!(f, "{:04}", i64::from(self.year))?;
+        f.write_str(str::from_utf8(&rest[..length]).map_err(|_| fmt::Error)?)
+    }
+}
+
 /// To the minute, as periods are shown: `2023-10-15T14:00`.
 impl fmt::Display for Civil {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { year, month, day, hour, minute, .. } = self;
-        write!(f, "{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}")
+        self.write(f, 0, "-10-15T14:00".len())
     }
 }
 
 impl fmt::Display for Iso {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Civil { year, month, day, hour, minute, second } = Civil::from_ms(self.0);
-        let ms = self.0.rem_euclid(1000);
-        write!(f, "{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}.{ms:03}Z")
+        Civil::from_ms(self.0).write(f, self.0.rem_euclid(1000), "-10-15T14:00:00.000Z".len())
     }
 }
 

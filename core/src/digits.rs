@@ -3,7 +3,7 @@
 use wide::u64x2;
 
 /// A 1 in each byte of a word.
-const ONES: u64 = u64::from_ne_bytes([1; 8]);
+pub(crate) const ONES: u64 = u64::from_ne_bytes([1; 8]);
 /// Sixteen of these, from some index on, keep the first bytes of a vector.
 const KEEP: [u8; 32] = *b"\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0";
 /// Likewise, its even bytes or its odd ones.
@@ -36,6 +36,25 @@ pub(crate) fn decimal(text: &[u8]) -> Option<u64> {
     })
 }
 
+/// The worth of each digit of `number`, which is below 10^8, as the bytes of a little-endian word.
+#[inline(always)]
+pub(crate) fn eight_of(number: u64) -> u64 {
+    // Each step halves all lanes at once. The multiplications divide by 100 and by 10.
+    let fours = (number / 10_000) | ((number % 10_000) << 32);
+    let hundreds = ((fours * 10_486) >> 20) & 0x7f_0000_007f;
+    let pairs = hundreds | ((fours - hundreds * 100) << 16);
+    let tens = ((pairs * 103) >> 10) & 0x000f_000f_000f_000f;
+    tens | ((pairs - tens * 10) << 8)
+}
+
+/// Fills `place` with the last digits of `number`.
+pub(crate) fn write(place: &mut [u8], mut number: u64) {
+    for byte in place.iter_mut().rev() {
+        *byte = b'0' + (number % 10) as u8;
+        number /= 10;
+    }
+}
+
 /// Luhn's sum, if `text` holds digits alone. Every other digit is doubled: from the last one back
 /// with `from_last`, or else from the one before.
 #[cfg_attr(feature = "native", inline(always))]
@@ -63,7 +82,7 @@ pub(crate) fn luhn_sum(text: &[u8], from_last: bool) -> Option<u64> {
     (strays.to_array()[0] | strays.to_array()[1] == 0).then_some(sum)
 }
 
-/// Sixteen bytes from `start` on. Lanes of 64 bits stay quick where there are no vectors, as in wasm.
+/// Sixteen bytes from `start` on.
 #[inline(always)]
 fn vector(bytes: &[u8], start: usize) -> Option<u64x2> {
     let bytes = bytes.get(start..)?.first_chunk::<16>()?;
@@ -75,7 +94,9 @@ fn vector(bytes: &[u8], start: usize) -> Option<u64x2> {
 
 #[inline(always)]
 fn each(byte: u8) -> u64x2 {
-    u64x2::from([ONES * u64::from(byte); 2])
+    // Written as [word; 2], it would be a loop in wasm.
+    let word = ONES * u64::from(byte);
+    u64x2::from([word, word])
 }
 
 #[inline(never)]
@@ -88,6 +109,14 @@ mod tests {
     use alloc::vec::Vec;
 
     use super::*;
+
+    #[test]
+    fn every_half_of_a_word_is_split_into_its_digits() {
+        for number in (0..10_000).flat_map(|half| [half * 10_000 + 9999, 99_990_000 + half, half]) {
+            let text = (eight_of(number) | (ONES * 0x30)).to_le_bytes();
+            assert_eq!(text, alloc::format!("{number:08}").as_bytes());
+        }
+    }
 
     #[test]
     fn every_length_and_every_stray_agrees_with_a_plain_loop() {

@@ -294,10 +294,10 @@ impl Generator {
 
     /// Values that a driver may hand out by itself, in order, right after a call that is done.
     ///
-    /// The loan ends when the system clock moves on (segments: never), and before any use of this
+    /// The loan ends when the clock moves on (segments: never), and before any use of this
     /// generator other than a poll. [`settle`](Self::settle) ends it.
     pub fn lend(&self) -> Option<Run> {
-        if self.config.host_clock || self.refill.stopped.is_some() {
+        if self.refill.stopped.is_some() {
             return None;
         }
         let run = self.issuer.lend().filter(|run| run.count > 0)?;

@@ -140,6 +140,7 @@ impl Issuer for Hlc {
         }
         if call.wants_text {
             let stamp = Stamp { value: stamp, node: Some(&self.node) };
+            call.text.reserve(32 + self.node.len());
             write!(call.text, "{stamp}").expect("a string takes any text");
         }
         Ok(Progress::Done)

@@ -193,7 +193,7 @@ impl Layout {
         Ok(Parts {
             layout: self,
             id,
-            unix_ms: self.start_of(self.time.read(id)),
+            unix_ms: self.unix_ms(id),
             worker: self.worker_bits().fold(0, |high, bits| high << bits.width | bits.read(id)),
             sequence: self.sequence.read(id),
         })
@@ -201,20 +201,29 @@ impl Layout {
 
     /// The times of a column of IDs. Fails with `invalid_argument` if one is negative or too wide.
     pub fn unix_ms_array(&self, ids: &[i64]) -> Result<Vec<i64>> {
-        // Gathering the bits keeps branches out of the loop, so that it is vectorised.
-        let mut seen = 0;
-        let times = ids.iter().map(|&id| {
-            seen |= id;
-            self.start_of(self.time.read(id as u64))
-        });
-        let times = times.collect();
+        let mut column = ids.to_vec();
+        self.replace_by_unix_ms(&mut column).map(|()| column)
+    }
+
+    /// The same in place. After a failure, the column holds nothing of use.
+    pub fn replace_by_unix_ms(&self, column: &mut [i64]) -> Result<()> {
+        // Both loops are vectorised, and a piece stays in the cache between them.
+        const PIECE: usize = 2048;
         let misfits = |id: i64| id < 0 || !self.holds(id as u64);
-        if misfits(seen)
-            && let Some(index) = ids.iter().position(|&id| misfits(id))
-        {
-            return Err(self.misfit(ids[index].into()).at(index));
+        for (number, ids) in column.chunks_mut(PIECE).enumerate() {
+            if misfits(ids.iter().fold(0, |bits, id| bits | id))
+                && let Some(index) = ids.iter().position(|&id| misfits(id))
+            {
+                return Err(self.misfit(ids[index].into()).at(number * PIECE + index));
+            }
+            ids.iter_mut().for_each(|id| *id = self.unix_ms(*id as u64));
         }
-        Ok(times)
+        Ok(())
+    }
+
+    #[inline]
+    fn unix_ms(&self, id: u64) -> i64 {
+        self.epoch_ms + self.time.read(id) as i64 * self.tick_ms
     }
 
     /// The IDs whose decoded time is at least `start_ms` and below `end_ms`.

@@ -9,10 +9,11 @@ use crate::{Error, Result, digits, err, typed};
 
 /// The digits of `u64::MAX` in decimal, the longest form.
 const MAX_WIDTH: usize = 20;
+/// Whole words that hold them.
+const ROOM: usize = 24;
 /// The worth of a byte that is no digit.
 const STRAY: u8 = u8::MAX;
 
-const DECIMAL: &[u8; 10] = b"0123456789";
 const BASE32: &[u8; 32] = b"0123456789ABCDEFGHJKMNPQRSTVWXYZ";
 const BASE36: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 const BASE62: &[u8; 62] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
@@ -63,15 +64,16 @@ impl TextForm {
     }
 
     /// Writes `id`. With `fixed_width`, zeros in front make the texts sort like the numbers.
+    #[inline]
     pub fn encode(self, id: u64, fixed_width: bool) -> IdText {
         let mut text = match self {
-            Self::Decimal => IdText::new(id, DECIMAL),
+            Self::Decimal => IdText::decimal(id),
             Self::Base36 => IdText::new(id, BASE36),
             Self::Base62 => IdText::new(id, BASE62),
             Self::Base32 => IdText::new(id, BASE32),
         };
         if fixed_width {
-            text.start = MAX_WIDTH - self.width();
+            text.start = ROOM - self.width();
         }
         text
     }
@@ -178,17 +180,36 @@ impl fmt::Display for TextForm {
 #[derive(Clone, Copy, Debug)]
 pub struct IdText {
     /// Right-aligned digits, with zeros in front.
-    digits: [u8; MAX_WIDTH],
+    digits: [u8; ROOM],
     start: usize,
 }
 
 impl IdText {
+    #[inline]
+    fn decimal(id: u64) -> Self {
+        const EIGHT: u64 = 100_000_000;
+        let words = [
+            digits::eight_of(id / EIGHT / EIGHT),
+            digits::eight_of(id / EIGHT % EIGHT),
+            digits::eight_of(id % EIGHT),
+        ];
+        let mut text = Self { digits: [0; ROOM], start: ROOM - 1 };
+        for index in (0..3).rev() {
+            text.digits[index * 8..][..8]
+                .copy_from_slice(&(words[index] | (digits::ONES * 0x30)).to_le_bytes());
+            if words[index] != 0 {
+                text.start = index * 8 + words[index].trailing_zeros() as usize / 8;
+            }
+        }
+        text
+    }
+
     /// A constant radix turns each division into a multiplication, and taking two digits a step
     /// halves the chain of multiplications that wait for one another.
     fn new<const RADIX: usize>(mut id: u64, alphabet: &[u8; RADIX]) -> Self {
         let square = (RADIX * RADIX) as u64;
-        let mut digits = [b'0'; MAX_WIDTH];
-        let mut start = MAX_WIDTH;
+        let mut digits = [b'0'; ROOM];
+        let mut start = ROOM;
         loop {
             let pair = (id % square) as usize;
             id /= square;

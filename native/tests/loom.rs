@@ -52,7 +52,11 @@ impl Model {
     }
 
     fn next(&self, thread: u64, reading: u64) -> u64 {
-        let value = self.loan.take(thread, reading, 0).unwrap_or_else(|| self.slow(reading));
+        let lent = match thread {
+            3 => self.loan.take_run(1, reading, 0).map(|run| run.first),
+            _ => self.loan.take(thread, reading, 0),
+        };
+        let value = lent.unwrap_or_else(|| self.slow(reading));
         assert!(value >= reading * 1000, "{value} is from an older reading than {reading}");
         value
     }
@@ -96,7 +100,7 @@ fn a_loan_replaced_under_a_taker_is_not_taken_from() {
 
 #[test]
 fn two_takers_race_with_a_new_reading() {
-    check(2, 0, &[&[1], &[1], &[3]]);
+    check(2, 0, &[&[1], &[3], &[1]]);
 }
 
 #[test]

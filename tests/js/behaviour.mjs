@@ -21,6 +21,11 @@ export const behaviour = {
     }
   },
 
+  async "a first ID of 0 is not passed over"({ Segments }) {
+    for (const method of ["nextId", "nextString", "nextIdAsync"])
+      equal(String(await new Segments({ store: "memory:", start: 0 })[method]()), "0");
+  },
+
   async "an ID after a burst and a pause has the new time"({ Snowflake }) {
     const ids = new Snowflake({ store: "memory:" });
     for (let n = 0; n < 100; n++) ids.nextId();

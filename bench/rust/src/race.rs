@@ -29,14 +29,20 @@ pub const BURST: Pace = Pace {
 pub const SUSTAINED: Pace = Pace { rounds: 1, length: Duration::from_secs(3), ..BURST };
 pub const STEADY: Pace = Pace { rounds: 31, calls: 20_000, pause: Duration::ZERO, ..BURST };
 
-/// One call for `values` IDs, after a pause in which the clock catches up with them.
+/// Calls for `values` IDs each, after a pause in which the clock catches up with them.
 pub fn batch(values: usize) -> Pace {
-    let pause = Duration::from_micros(1000 + values as u64 / 3);
-    Pace { rounds: if values < 100_000 { 101 } else { 5 }, calls: 1, values, pause, ..BURST }
+    let pause = Duration::from_micros(1000 + values as u64 / 30);
+    Pace {
+        rounds: if values < 100_000 { 101 } else { 5 },
+        calls: (1000 / values).max(1),
+        values,
+        pause,
+        ..BURST
+    }
 }
 
 /// A name, and a loop that makes the given number of calls.
-pub struct Contender<'a>(&'static str, Box<dyn FnMut(usize) + 'a>);
+pub struct Contender<'a>(pub &'static str, pub Box<dyn FnMut(usize) + 'a>);
 
 /// `call` is given the number of the call, to pick its input by.
 pub fn contender<'a, T>(
@@ -55,6 +61,10 @@ pub fn race(job: &str, pace: Pace, contenders: &mut [Contender<'_>]) {
     contenders.iter_mut().for_each(|contender| contender.1(pace.calls));
     for _ in 0..pace.rounds {
         for (contender, times) in contenders.iter_mut().zip(&mut times) {
+            // So the pause is the time since its own last call, however many others there are.
+            if !pace.pause.is_zero() && pace.rounds > 10 {
+                contender.1(pace.calls);
+            }
             thread::sleep(pace.pause);
             let (start, mut values) = (Instant::now(), 0);
             let elapsed = loop {
@@ -72,11 +82,6 @@ pub fn race(job: &str, pace: Pace, contenders: &mut [Contender<'_>]) {
         |mut times: Vec<f64>| *times.select_nth_unstable_by(pace.rounds / 2, f64::total_cmp).1;
     let medians: Vec<f64> = times.into_iter().map(median).collect();
     for (peer, ns) in contenders.iter().zip(&medians).skip(1) {
-        println!(
-            "| Rust | {job} | {:.1} | {} | {ns:.1} | {:.2} |",
-            medians[0],
-            peer.0,
-            ns / medians[0]
-        );
+        println!("Rust\t{job}\t{}\t{}\t{ns}", medians[0], peer.0);
     }
 }

@@ -18,6 +18,10 @@ fn measure(next: impl Fn() -> i64) -> String {
         count += 10_000;
     }
     let rate = count as f64 / start.elapsed().as_secs_f64() / 1e6;
+    format!("{rate:.0}\t{:.2}", tail_us(next))
+}
+
+pub fn tail_us(next: impl Fn() -> i64) -> f64 {
     let time = |_| {
         let start = Instant::now();
         black_box(next());
@@ -25,7 +29,7 @@ fn measure(next: impl Fn() -> i64) -> String {
     };
     let mut times: Vec<_> = (0..TIMED_CALLS).map(time).collect();
     let tail = times.select_nth_unstable(TIMED_CALLS - TIMED_CALLS / 10_000).1;
-    format!("{rate:.0} | {:.2}", tail.as_secs_f64() * 1e6)
+    tail.as_secs_f64() * 1e6
 }
 
 pub fn run(store: &str) {
@@ -34,5 +38,5 @@ pub fn run(store: &str) {
     segments.warm().unwrap();
     let segments = measure(|| segments.next_id().unwrap());
     snowflake.warm().unwrap();
-    println!("{segments} | {}", measure(|| snowflake.next_id().unwrap()));
+    println!("{segments}\t{}", measure(|| snowflake.next_id().unwrap()));
 }

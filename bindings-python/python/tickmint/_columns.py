@@ -15,7 +15,7 @@ def _refuse(found: object) -> TickmintTypeError:
     )
 
 
-def to_int64(ids: Any) -> object:
+def copy_as_int64(ids: Any) -> memoryview:
     # polars and pyarrow may be installed without numpy, and then give their values one by one.
     if hasattr(ids, "__array__") and find_spec("numpy"):
         import numpy
@@ -26,12 +26,12 @@ def to_int64(ids: Any) -> object:
         if column.ndim != 1 or column.dtype.kind not in "iuO":
             raise _refuse(f"{column.dtype} of shape {column.shape}")
         if column.dtype.kind != "O" and (column.dtype.kind == "i" or column.max(initial=0) < 2**63):
-            return column.astype(numpy.int64, copy=False)
+            return column.astype(numpy.longlong, order="C").data
     if isinstance(ids, memoryview) and (ids.format, ids.ndim) == ("q", 1):
-        return ids
+        return memoryview(bytearray(ids)).cast("q")
     if isinstance(ids, str | bytes | bytearray):
         raise _refuse(type(ids).__name__)
     try:
-        return array("q", ids)
+        return memoryview(array("q", ids))
     except (TypeError, OverflowError, NotImplementedError) as error:
         raise _refuse(f"this {type(ids).__name__} ({error})") from None

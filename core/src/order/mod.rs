@@ -13,7 +13,7 @@ pub use closest::closest;
 pub use parse::OrderNumber;
 pub use parser::OrderParser;
 
-use crate::{CheckDigit, Civil, Error, Iso, Result, err, error::Given};
+use crate::{CheckDigit, Civil, Error, Iso, Result, digits, err, error::Given};
 
 const DEFAULT_TEMPLATE: &str = "{YYMMDDHH}{business:2}{region:2}{serial:6}{luhn}";
 /// The longest template, and the longest printed number.
@@ -150,7 +150,7 @@ impl OrderFormat {
         let date = self.date.iter().zip(date_parts(Civil::from_ms(period)));
         let fields = self.fields.iter().map(|(_, place)| place).zip(fields.iter().copied());
         for (place, value) in date.chain(fields) {
-            write_digits(&mut printed[place.clone()], value);
+            digits::write(&mut printed[place.clone()], value);
         }
         let key =
             printed.iter().filter(|&&byte| byte != DIGIT).map(|&byte| char::from(byte)).collect();
@@ -162,7 +162,7 @@ impl OrderFormat {
         let mut buffer = [0; MAX_LEN];
         let number = &mut buffer[..self.shape.len()];
         number.copy_from_slice(&stem.printed);
-        write_digits(&mut number[self.serial.clone()], serial);
+        digits::write(&mut number[self.serial.clone()], serial);
         if let Some(digit) = self.check_digit(number) {
             number[number.len() - 1] = digit;
         }
@@ -207,13 +207,6 @@ impl OrderFormat {
 
 fn largest(place: &Range<usize>) -> u64 {
     10_u64.pow(place.len() as u32) - 1
-}
-
-fn write_digits(place: &mut [u8], mut value: u64) {
-    for byte in place.iter_mut().rev() {
-        *byte = b'0' + (value % 10) as u8;
-        value /= 10;
-    }
 }
 
 fn date_parts(time: Civil) -> [u64; 5] {

@@ -6,7 +6,10 @@
 //!
 //! It has no rules of its own. `tests/loom.rs` includes this file and checks its interleavings.
 
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::{
+    ops::RangeInclusive,
+    sync::atomic::Ordering::{Acquire, Relaxed, Release},
+};
 
 use tickmint_core::{MAX_LOAN, Run};
 
@@ -56,7 +59,7 @@ impl Loan {
         // Pairs with the store in `open`, which publishes the terms.
         let state = self.state.load(Acquire);
         if thread == 0 || self.holder.load(Relaxed) != thread {
-            let (value, ..) = self.take_some(state, 1, reading, floor)?;
+            let (value, ..) = self.take_some(state, 1..=1, reading, floor)?;
             if thread != 0 && self.holder.load(Relaxed) == 0 {
                 let _ = self.holder.compare_exchange(0, thread, Relaxed, Relaxed);
             }
@@ -82,7 +85,7 @@ impl Loan {
         let (hand, spare) = (&self.hand, self.hand.spare.load(Relaxed));
         let undisturbed = spare == 0 && hand.state.load(Relaxed) == state;
         let most = if undisturbed { (hand.size.load(Relaxed) * 2).clamp(1, MAX_HAND) } else { 1 };
-        let (value, step, before) = self.take_some(state, most, reading, floor)?;
+        let (value, step, before) = self.take_some(state, 1..=most, reading, floor)?;
         let size = most.min(before & LEFT);
         hand.dropped.store(hand.dropped.load(Relaxed) + spare, Relaxed);
         hand.state.store(before - size, Relaxed);
@@ -94,23 +97,36 @@ impl Loan {
         Some(value)
     }
 
-    /// Takes up to `most` values. Returns the first, the step, and the state that they came off.
+    /// The next `count` values, all or none, on the same terms.
+    #[inline]
+    pub fn take_run(&self, count: u64, reading: u64, floor: u64) -> Option<Run> {
+        let (first, step, _) =
+            self.take_some(self.state.load(Acquire), count..=count, reading, floor)?;
+        Some(Run { first, count, step })
+    }
+
+    /// Takes as many values as `counts` allows. Returns the first, the step, and the state that they came off.
     #[inline(always)]
     fn take_some(
         &self,
         mut state: u64,
-        most: u64,
+        counts: RangeInclusive<u64>,
         reading: u64,
         floor: u64,
     ) -> Option<(u64, u64, u64)> {
         loop {
             let (left, step) = (state & LEFT, self.step.load(Relaxed));
             let value = self.end.load(Relaxed).wrapping_sub(left.wrapping_mul(step));
-            if left == 0 || self.reading.load(Relaxed) != reading || value < floor {
+            if left < *counts.start() || self.reading.load(Relaxed) != reading || value < floor {
                 return None;
             }
             // Pairs with `close`, so that the terms read above are not those of a later loan.
-            match self.state.compare_exchange(state, state - most.min(left), Release, Acquire) {
+            match self.state.compare_exchange(
+                state,
+                state - left.min(*counts.end()),
+                Release,
+                Acquire,
+            ) {
                 Ok(_) => return Some((value, step, state)),
                 Err(newer) => state = newer,
             }

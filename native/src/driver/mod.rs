@@ -174,7 +174,7 @@ impl Driver {
         loop {
             let reading = match &self.host.clock {
                 Some(clock) if !self.closed.load(Relaxed) => {
-                    let readings_before = shared.lock().host_reading.1;
+                    let readings_before = shared.host_readings.load(Relaxed);
                     Some((
                         host::call(shared.id(), &**clock).flatten().inspect_err(count)?,
                         Some(readings_before),
@@ -201,10 +201,25 @@ impl Driver {
 
     fn take(&self, call: &mut Call, host_reading: Option<(i64, Option<u64>)>) -> Result<Step> {
         let shared = self.shared();
+        if let Some((count, floor)) = call.loan_terms()
+            && let Some(run) = shared.loan.take_run(count, self.loan_reading(host_reading), floor)
+        {
+            call.serve(run);
+            return Ok(Step::Done);
+        }
         let mut state = shared.lock();
         let step = self.take_locked(shared, &mut state, call, host_reading);
         shared.unlock(state);
         step
+    }
+
+    /// What a loan lasts for. The top bit keeps a host's readings apart from the system's.
+    fn loan_reading(&self, host_reading: Option<(i64, Option<u64>)>) -> u64 {
+        match host_reading {
+            Some((wall_ms, _)) => wall_ms as u64 | 1 << 63,
+            None if self.timed => clock::coarse(),
+            None => 0,
+        }
     }
 
     /// One step that runs no code of the host's, for a binding that holds a lock of its own. It
@@ -231,16 +246,17 @@ impl Driver {
         host_reading: Option<(i64, Option<u64>)>,
     ) -> Result<Step> {
         // Read first, so that a loan ends no later than 10 ms after its exact reading.
-        let coarse = if self.timed { clock::coarse() } else { 0 };
+        let reading = self.loan_reading(host_reading);
         let wall_ms = match host_reading {
             None if self.timed => clock::wall_ms(),
             None => 0,
             Some((wall_ms, readings_before)) => {
                 // A reading that another thread overtook on the way to the lock is no rollback.
-                let (latest_ms, readings) = state.host_reading;
+                let readings = shared.host_readings.load(Relaxed);
                 let overtaken = readings_before.is_some_and(|before| before != readings);
-                let wall_ms = if overtaken { wall_ms.max(latest_ms) } else { wall_ms };
-                state.host_reading = (wall_ms, readings + 1);
+                let wall_ms = if overtaken { wall_ms.max(state.host_ms) } else { wall_ms };
+                state.host_ms = wall_ms;
+                shared.host_readings.store(readings + 1, Relaxed);
                 wall_ms
             }
         };
@@ -253,10 +269,10 @@ impl Driver {
                 Step::Wait(Pause { time: Duration::from_millis(ms), events: state.events })
             }
             tickmint_core::Step::Done => {
-                if call.is_single() {
+                if call.has_values() {
                     let note = |stamp| self.last_stamp.store(stamp, Relaxed);
                     note(call.value() as u64);
-                    shared.lend(state, coarse, |run| note(run.first + run.count - 1));
+                    shared.lend(state, reading, |run| note(run.first + run.count - 1));
                 }
                 Step::Done
             }

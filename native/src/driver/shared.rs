@@ -5,7 +5,7 @@
 
 use std::{
     collections::VecDeque,
-    sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, atomic::AtomicU64},
     thread,
     time::{Duration, Instant},
 };
@@ -25,6 +25,8 @@ const LINGER: Duration = Duration::from_secs(5);
 
 pub(super) struct Shared {
     pub loan: Loan,
+    /// How many readings of a host's clock the core has seen. It is written under the lock.
+    pub host_readings: AtomicU64,
     state: Mutex<State>,
     /// Wakes callers.
     answered: Condvar,
@@ -39,8 +41,8 @@ pub(super) struct State {
     pub generator: Generator,
     /// Counts the events that a waiting caller would want to see.
     pub events: u64,
-    /// The latest reading of a host's clock, and how many there have been.
-    pub host_reading: (i64, u64),
+    /// The latest reading of a host's clock.
+    pub host_ms: i64,
     lent: u64,
     queue: VecDeque<Job>,
     threads: usize,
@@ -66,7 +68,7 @@ impl Shared {
         let state = State {
             generator,
             events: 0,
-            host_reading: (0, 0),
+            host_ms: 0,
             lent: 0,
             queue: VecDeque::new(),
             threads: 0,
@@ -75,6 +77,7 @@ impl Shared {
         let (answered, queued) = Default::default();
         Self {
             loan: Loan::default(),
+            host_readings: AtomicU64::new(0),
             state: Mutex::new(state),
             answered,
             queued,

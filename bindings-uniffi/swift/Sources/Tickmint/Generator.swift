@@ -41,6 +41,10 @@ public class Generator: CustomStringConvertible, @unchecked Sendable {
     try rust(host) { try engine.one() }
   }
 
+  func above(_ remote: Int64) throws -> Int64 {
+    try rust(host) { try engine.above(remote: remote) }
+  }
+
   func draw(_ want: Want) throws -> Drawn {
     try rust(host) { try engine.draw(want: want) }
   }

@@ -27,7 +27,8 @@ public final class Hlc: Generator, @unchecked Sendable {
   /// too far ahead.
   @discardableResult
   public func update(_ remote: some LosslessStringConvertible) throws -> Int64 {
-    try draw(.update(remote: remote.description)).runs[0]
+    if let stamp = remote as? Int64 { return try above(stamp) }
+    return try draw(.update(remote: remote.description)).runs[0]
   }
 
   public func nowAsync() async throws -> Int64 {

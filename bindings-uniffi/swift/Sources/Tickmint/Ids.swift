@@ -20,13 +20,13 @@ public class IdGenerator: Generator, @unchecked Sendable {
   }
 
   private func values(_ drawn: Drawn, _ count: Int) -> [Int64] {
-    var ids: [Int64] = []
-    ids.reserveCapacity(count)
-    for at in stride(from: 0, to: drawn.runs.count, by: 3) {
-      let (first, step) = (drawn.runs[at], drawn.runs[at + 2])
-      ids += (0..<drawn.runs[at + 1]).lazy.map { first &+ $0 &* step }
+    Array(unsafeUninitializedCapacity: count) { ids, filled in
+      for at in stride(from: 0, to: drawn.runs.count, by: 3) {
+        let (first, length, step) = (drawn.runs[at], Int(drawn.runs[at + 1]), drawn.runs[at + 2])
+        for index in 0..<length { ids[filled + index] = first &+ Int64(index) &* step }
+        filled += length
+      }
     }
-    return ids
   }
 }
 

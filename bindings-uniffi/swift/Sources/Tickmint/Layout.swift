@@ -48,10 +48,13 @@ public struct Layout: Sendable, Equatable, CustomStringConvertible {
 
   /// Takes an ID apart.
   public func decode(_ id: Int64) throws -> Parts {
-    let parts = try rust { try raw.decode(id: id) }
-    return Parts(
-      id: id, unixMs: parts.unixMs, worker: parts.worker, sequence: parts.sequence,
-      fields: dictionary(parts.fields))
+    try rust {
+      let part = { try raw.part(id: id, index: $0) }
+      let fields = try zip(facts.fieldNames, 3...).map { ($0, try part($1)) }
+      return try Parts(
+        id: id, unixMs: part(0), worker: part(1), sequence: part(2),
+        fields: Dictionary(uniqueKeysWithValues: fields))
+    }
   }
 
   /// The IDs whose time lies in a period.

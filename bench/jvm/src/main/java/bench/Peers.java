@@ -1,73 +1,47 @@
 package bench;
 
+import static bench.Race.BURST;
+import static bench.Race.STEADY;
+import static bench.Race.SUSTAINED;
+import static bench.Race.batch;
+import static bench.Race.race;
+import static bench.Race.timed;
+
+import bench.Race.Pace;
+import com.github.f4b6a3.tsid.TsidFactory;
+import dev.tickmint.CheckDigit;
+import dev.tickmint.Hlc;
+import dev.tickmint.Layout;
+import dev.tickmint.OrderFormat;
+import dev.tickmint.OrderNumbers;
+import dev.tickmint.Scrambler;
 import dev.tickmint.Segments;
 import dev.tickmint.Snowflake;
+import dev.tickmint.Stores;
+import dev.tickmint.TextForm;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
-import java.util.HashMap;
-import java.util.concurrent.TimeUnit;
+import java.util.Map;
+import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
-import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import me.ahoo.cosid.converter.Radix62IdConverter;
 import me.ahoo.cosid.segment.IdSegmentDistributor;
 import me.ahoo.cosid.segment.SegmentChainId;
 import me.ahoo.cosid.snowflake.MillisecondSnowflakeId;
-import org.openjdk.jmh.annotations.Benchmark;
-import org.openjdk.jmh.annotations.BenchmarkMode;
-import org.openjdk.jmh.annotations.Fork;
-import org.openjdk.jmh.annotations.Level;
-import org.openjdk.jmh.annotations.Measurement;
-import org.openjdk.jmh.annotations.Mode;
-import org.openjdk.jmh.annotations.OperationsPerInvocation;
-import org.openjdk.jmh.annotations.OutputTimeUnit;
-import org.openjdk.jmh.annotations.Param;
-import org.openjdk.jmh.annotations.Scope;
-import org.openjdk.jmh.annotations.Setup;
-import org.openjdk.jmh.annotations.State;
-import org.openjdk.jmh.annotations.TearDown;
-import org.openjdk.jmh.annotations.Warmup;
-import org.openjdk.jmh.infra.Blackhole;
-import org.openjdk.jmh.runner.Runner;
-import org.openjdk.jmh.runner.options.OptionsBuilder;
-import org.openjdk.jmh.runner.options.VerboseMode;
+import me.ahoo.cosid.snowflake.MillisecondSnowflakeIdStateParser;
+import org.apache.commons.validator.routines.checkdigit.LuhnCheckDigit;
 
-/** Times the jar beside its peers. {@code docs/benchmarks.md} has the method. */
-@State(Scope.Benchmark)
-@BenchmarkMode(Mode.AverageTime)
-@OutputTimeUnit(TimeUnit.NANOSECONDS)
-@Fork(1)
-@Warmup(iterations = 1, time = 4)
-@Measurement(iterations = 5, time = 500, timeUnit = TimeUnit.MILLISECONDS)
-public class Peers {
-  private static final int BURST = 2000;
-  private static final int MILLION = 1_000_000;
+/**
+ * Times the jar beside its peers, or with an argument a first call. {@code docs/benchmarks.md} has
+ * the method.
+ */
+public final class Peers {
+  private static final String KEY = "5f".repeat(32);
 
-  @Param({"Tickmint", "Hutool", "CosId"})
-  public String library;
-
-  private Path store;
-  private LongSupplier ids;
-  private LongSupplier segments;
-  private Supplier<long[]> million;
-
-  /** Lets the clock catch up, outside the measured time. */
-  @State(Scope.Thread)
-  public static class Pause {
-    @Setup(Level.Invocation)
-    public void sleep() throws InterruptedException {
-      Thread.sleep(3);
-    }
-  }
-
-  /** The same for a million IDs over 16 lanes. */
-  @State(Scope.Thread)
-  public static class LongPause {
-    @Setup(Level.Invocation)
-    public void sleep() throws InterruptedException {
-      Thread.sleep(20);
-    }
-  }
+  private Peers() {}
 
   /** CosId's blocks come from memory, and are large. */
   record Counter(String getNamespace, String getName, long getStep, AtomicLong maxId)
@@ -78,80 +52,193 @@ public class Peers {
     }
   }
 
-  @Setup
-  public void open() throws Exception {
-    store = Files.createTempFile("tickmint", ".db");
-    million =
-        () -> {
-          long[] values = new long[MILLION];
-          Arrays.setAll(values, index -> ids.getAsLong());
-          return values;
-        };
-    switch (library) {
-      case "Hutool" -> ids = new cn.hutool.core.lang.Snowflake(1, 1)::nextId;
-      case "CosId" -> {
-        ids = new MillisecondSnowflakeId(1)::generate;
-        segments =
-            new SegmentChainId(new Counter("bench", "ids", 100_000, new AtomicLong()))::generate;
+  /** Each of {@code count} threads draws its share of 640,000 IDs. */
+  private static long inThreads(int count, LongSupplier ids) {
+    Runnable share = () -> Race.kept = LongStream.generate(ids).limit(640_000 / count).sum();
+    var threads = IntStream.range(0, count).mapToObj(n -> new Thread(share)).toList();
+    threads.forEach(Thread::start);
+    for (var thread : threads) {
+      try {
+        thread.join();
+      } catch (InterruptedException error) {
+        throw new IllegalStateException(error);
       }
-      default -> {
-        ids = Snowflake.builder().store(store).build()::nextId;
-        segments = Segments.builder().store(store).build()::nextId;
-        var wide = Snowflake.builder().store(store).name("wide").lanes(16).build();
-        million = () -> wide.nextIds(MILLION);
-      }
+    }
+    return 0;
+  }
+
+  private static long[] fill(int count, LongSupplier ids) {
+    long[] values = new long[count];
+    for (int index = 0; index < count; index++) {
+      values[index] = ids.getAsLong();
+    }
+    return values;
+  }
+
+  private static void snowflakes(Path store) throws Exception {
+    var ours = Snowflake.builder().store(store).build();
+    var wide = Snowflake.builder().store(store).name("wide").lanes(16).build();
+    var hutool = new cn.hutool.core.lang.Snowflake(1, 1);
+    var cosid = new MillisecondSnowflakeId(1);
+    var tsid = TsidFactory.newInstance1024(1);
+    var cosId = timed("CosId", n -> cosid.generate());
+    var tsidCreator = timed("tsid-creator", n -> tsid.create().toLong());
+    race(
+        "ID, burst",
+        BURST,
+        n -> ours.nextId(),
+        timed("Hutool", n -> hutool.nextId()),
+        cosId,
+        tsidCreator);
+    race("ID, sustained, 16 lanes", SUSTAINED, n -> wide.nextId(), cosId, tsidCreator);
+    var alone = Snowflake.builder().worker(1).build();
+    race("ID, burst, worker alone", BURST, n -> alone.nextId(), cosId);
+    var exclusive = Snowflake.builder().worker(2).exclusive(true).build();
+    race("ID, burst, exclusive", BURST, n -> exclusive.nextId(), cosId);
+    var hosted = Snowflake.builder().store(Stores.memory()).build();
+    race("ID, burst, host store", BURST, n -> hosted.nextId(), cosId);
+    var clocked = Snowflake.builder().store("memory:").clock(System::currentTimeMillis).build();
+    race("ID, burst, host clock", new Pace(21, 2000, 1, 3, 0), n -> clocked.nextId(), cosId);
+    for (int count : new int[] {2, 64}) {
+      race(
+          "ID, 16 lanes, " + count + " threads",
+          batch(640_000),
+          n -> inThreads(count, wide::nextId),
+          timed("tsid-creator", n -> inThreads(count, () -> tsid.create().toLong())));
+    }
+    for (int count : new int[] {10, 1000, 1_000_000, 10_000_000}) {
+      var peer =
+          count < 10_000_000
+              ? timed("tsid-creator", n -> keep(fill(count, () -> tsid.create().toLong())))
+              : timed("floor: filling memory", n -> keep(LongStream.range(0, count).toArray()));
+      race("batch of " + count, batch(count), n -> keep(wide.nextIds(count)), peer);
     }
   }
 
-  @TearDown
-  public void delete() {
-    store.toFile().deleteOnExit();
+  private static void others(Path store) throws Exception {
+    var segments = Segments.builder().store(store).build();
+    var chain = new SegmentChainId(new Counter("bench", "ids", 100_000, new AtomicLong()));
+    var atomic = new AtomicLong();
+    race(
+        "segment ID",
+        new Pace(101, 200_000, 1, 0, 0),
+        n -> segments.nextId(),
+        timed("CosId", n -> chain.generate()),
+        timed("floor: atomic add", n -> atomic.incrementAndGet()));
+    var orders =
+        OrderNumbers.builder()
+            .store(store)
+            .format(OrderFormat.of("{YYMMDDHH}{shop:2}{serial:10}{luhn}"))
+            .build();
+    var text = timed("floor: String.format", n -> keep(String.format("2310151407%010d", n)));
+    race(
+        "order number",
+        new Pace(31, 2000, 1, 0, 0),
+        n -> keep(orders.nextNumber(Map.of("shop", n % 4))),
+        text);
+    race(
+        "order numbers, batch of 100000",
+        batch(100_000),
+        n -> keep(orders.nextNumbers(100_000, Map.of("shop", 7))),
+        timed(
+            "floor: String.format",
+            n ->
+                keep(IntStream.range(0, 100_000).mapToObj("2310151407%010d"::formatted).toList())));
+    var hlc = Hlc.builder().build();
+    var clock = timed("floor: currentTimeMillis", n -> System.currentTimeMillis());
+    race("HLC now", STEADY, n -> hlc.now(), clock);
+    long[] stamps = fill(1024, hlc::now);
+    race("HLC update", STEADY, n -> hlc.update(stamps[n % 1024]), clock);
+    race(
+        "HLC text",
+        new Pace(31, 2000, 1, 0, 0),
+        n -> keep(hlc.nowText()),
+        timed("floor: Instant.toString", n -> keep(java.time.Instant.now().toString())));
   }
 
-  @Benchmark
-  @OperationsPerInvocation(BURST)
-  public void burst(Pause pause, Blackhole sink) {
-    for (int index = 0; index < BURST; index++) {
-      sink.consume(ids.getAsLong());
-    }
+  private static void values() throws Exception {
+    long[] ids = new Random(1).longs(1024, 1L << 56, 1L << 62).toArray();
+    var orders = OrderNumbers.builder().store("memory:").scrambleKey(KEY).build();
+    String[] numbers =
+        LongStream.of(ids)
+            .mapToObj(id -> orders.nextNumber(Map.of("business", id % 100, "region", id % 97)))
+            .toArray(String[]::new);
+    var luhn =
+        timed(
+            "commons-validator",
+            n -> LuhnCheckDigit.LUHN_CHECK_DIGIT.isValid(numbers[n % 1024]) ? 1 : 0);
+    race("Luhn, 19 digits", STEADY, n -> CheckDigit.LUHN.isValid(numbers[n % 1024]) ? 1 : 0, luhn);
+    var luhnAlone = new Race.Contender("floor: commons-validator alone", luhn.loop());
+    race(
+        "order number is valid",
+        STEADY,
+        n -> OrderFormat.DEFAULT.isValid(numbers[n % 1024]) ? 1 : 0,
+        luhnAlone);
+    race(
+        "parse order number",
+        new Pace(31, 2000, 1, 0, 0),
+        n -> keep(OrderFormat.DEFAULT.parse(numbers[n % 1024])),
+        luhnAlone);
+    var layout = Layout.preset("default");
+    var parser = MillisecondSnowflakeIdStateParser.of(new MillisecondSnowflakeId(1));
+    race(
+        "decode",
+        STEADY,
+        n -> keep(layout.decode(ids[n % 1024])),
+        timed("CosId", n -> keep(parser.parse(ids[n % 1024]))));
+    long[] column = new Random(1).longs(1_000_000, 0, 1L << 62).toArray();
+    race(
+        "column of 1000000 times",
+        batch(column.length),
+        n -> keep(layout.unixMsArray(column)),
+        timed("floor: copying memory", n -> keep(column.clone())));
+    var radix = Radix62IdConverter.INSTANCE;
+    race(
+        "to base 62",
+        STEADY,
+        n -> keep(TextForm.BASE62.encode(ids[n % 1024])),
+        timed("CosId", n -> keep(radix.asString(ids[n % 1024]))));
+    String[] texts = LongStream.of(ids).mapToObj(radix::asString).toArray(String[]::new);
+    race(
+        "from base 62",
+        STEADY,
+        n -> TextForm.BASE62.decode(texts[n % 1024]),
+        timed("CosId", n -> radix.asLong(texts[n % 1024])));
+    var scrambler = Scrambler.of(KEY);
+    var aes = javax.crypto.Cipher.getInstance("AES/ECB/NoPadding");
+    aes.init(
+        javax.crypto.Cipher.ENCRYPT_MODE, new javax.crypto.spec.SecretKeySpec(new byte[32], "AES"));
+    race(
+        "scramble",
+        STEADY,
+        n -> scrambler.encode(ids[n % 1024]),
+        timed(
+            "floor: 11 blocks of AES",
+            n -> {
+              byte[] block = new byte[16];
+              for (int round = 0; round < 11; round++) {
+                block = aes.update(block);
+              }
+              return block[0];
+            }));
   }
 
-  @Benchmark
-  @OperationsPerInvocation(MILLION)
-  public long[] million(LongPause pause) {
-    return million.get();
-  }
-
-  @Benchmark
-  public long segment() {
-    return segments.getAsLong();
+  private static long keep(Object result) {
+    Race.kept = result;
+    return 0;
   }
 
   public static void main(String[] arguments) throws Exception {
-    String[][] jobs = {
-      {"burst", "ID, burst", "Tickmint,Hutool,CosId"},
-      {"million", "a million IDs, 16 lanes", "Tickmint,Hutool,CosId"},
-      {"segment", "segment ID", "Tickmint,CosId"}
-    };
-    for (String[] job : jobs) {
-      String[] libraries = job[2].split(",");
-      var options =
-          new OptionsBuilder()
-              .include("Peers." + job[0])
-              .param("library", libraries)
-              .verbosity(VerboseMode.SILENT)
-              .shouldFailOnError(true);
-      var medians = new HashMap<String, Double>();
-      for (var result : new Runner(options.build()).run()) {
-        medians.put(
-            result.getParams().getParam("library"),
-            result.getPrimaryResult().getStatistics().getPercentile(50));
-      }
-      double ours = medians.remove("Tickmint");
-      medians.forEach(
-          (peer, ns) ->
-              System.out.printf(
-                  "| JVM | %s | %.1f | %s | %.1f | %.2f |%n", job[1], ours, peer, ns, ns / ours));
+    Path store = Files.createTempFile("tickmint", ".db");
+    store.toFile().deleteOnExit();
+    if (arguments.length > 0) {
+      long start = System.nanoTime();
+      Snowflake.builder().store(store).build().nextId();
+      System.out.println((System.nanoTime() - start) / 1e6);
+      return;
     }
+    snowflakes(store);
+    others(store);
+    values();
   }
 }

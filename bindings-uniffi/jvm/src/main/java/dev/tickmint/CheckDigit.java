@@ -18,7 +18,8 @@ public enum CheckDigit {
 
   /** Whether {@code text} is two or more digits, of which the last checks the others. */
   public boolean isValid(CharSequence text) {
-    long verdict = text == null ? 0 : Direct.digitMatches(ordinal(), text.toString());
+    String digits = text == null ? "" : text.toString();
+    long verdict = Direct.digitMatches(ordinal(), digits, digits.length());
     return verdict < 0
         ? Tickmint_ffiKt.digitMatches(ordinal(), Rust.wellFormed(text))
         : verdict == 1;

@@ -21,20 +21,34 @@ final class Direct {
             Map.of(Library.OPTION_ALLOW_OBJECTS, true));
   }
 
+  /** What {@link #draw} is for, as in {@code wire.rs}. */
+  static final int VALUES = 1;
+
+  static final int NUMBERS = 2;
+  static final int STAMP_TEXT = 3;
+
   private Direct() {}
 
   /** The next ID or stamp, above {@code remote} unless that is negative. */
   static native long next(long engine, long remote);
 
-  static native long digitMatches(int way, String text);
+  /** After null, {@code directFailure} tells why, unless the argument was too long. */
+  static native Object draw(long engine, int want, int count, String argument, int length);
 
-  static native long accepts(long format, String text);
+  static native long digitMatches(int way, String text, int length);
 
-  static native long readId(int form, String text);
+  static native long accepts(long format, String text, int length);
+
+  static native long parse(long format, String text, int length, long[] rest);
+
+  static native long readId(int form, String text, int length);
 
   static native String writeId(int form, long bits, boolean fixedWidth);
 
   static native long decode(long layout, long id, long[] rest);
+
+  /** After -1, {@code directFailure} tells why. */
+  static native long unixMsArray(long layout, long[] column, int length);
 
   static native long scramble(long scrambler, long id, boolean forward);
 }

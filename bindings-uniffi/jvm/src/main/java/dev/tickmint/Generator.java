@@ -86,6 +86,17 @@ public abstract sealed class Generator implements AutoCloseable
   /** Has the core count what has been handed out of it. */
   void countRun() {}
 
+  /** Runs or text, as {@link Direct#draw} gives them. */
+  final Object draw(int want, int count, String argument) {
+    Object result = Direct.draw(address, want, count, argument, argument.length());
+    Reference.reachabilityFence(engine);
+    if (result == null) {
+      Rust.raiseDirectFailure(host);
+    }
+    endRun();
+    return result;
+  }
+
   final Drawn draw(Want want) {
     try {
       return engine.draw(want);

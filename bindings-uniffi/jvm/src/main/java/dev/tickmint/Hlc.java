@@ -29,7 +29,7 @@ public final class Hlc extends Generator {
 
   /** The same as text, with this clock's node. Such texts sort as their stamps do. */
   public String nowText() {
-    return draw(Want.StampText.INSTANCE).getText();
+    return (String) draw(Direct.STAMP_TEXT, 1, "");
   }
 
   /**

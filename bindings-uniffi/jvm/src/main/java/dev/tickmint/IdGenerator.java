@@ -1,8 +1,6 @@
 package dev.tickmint;
 
-import dev.tickmint.internal.Drawn;
 import dev.tickmint.internal.Want;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** What {@link Snowflake} and {@link Segments} have in common. */
@@ -16,7 +14,7 @@ public abstract sealed class IdGenerator extends Generator permits Snowflake, Se
 
   /** The next {@code count} IDs, in rising order. The limit is 10 million. */
   public final long[] nextIds(int count) {
-    return fill(draw(new Want.Values(count)), count);
+    return fill((long[]) draw(Direct.VALUES, count, ""), count);
   }
 
   /** {@link #nextId} with no blocking. */
@@ -26,16 +24,17 @@ public abstract sealed class IdGenerator extends Generator permits Snowflake, Se
 
   /** {@link #nextIds} with no blocking. */
   public final CompletableFuture<long[]> nextIdsAsync(int count) {
-    return drawAsync(new Want.Values(count), drawn -> fill(drawn, count));
+    return drawAsync(
+        new Want.Values(count),
+        drawn -> fill(drawn.getRuns().stream().mapToLong(n -> n).toArray(), count));
   }
 
-  private static long[] fill(Drawn drawn, int count) {
+  private static long[] fill(long[] runs, int count) {
     long[] ids = new long[count];
-    List<Long> runs = drawn.getRuns();
-    for (int run = 0, at = 0; run < runs.size(); run += 3) {
-      long step = runs.get(run + 2);
-      int end = at + runs.get(run + 1).intValue();
-      for (long id = runs.get(run); at < end; id += step) {
+    for (int run = 0, at = 0; run < runs.length; run += 3) {
+      long step = runs[run + 2];
+      int end = at + (int) runs[run + 1];
+      for (long id = runs[run]; at < end; id += step) {
         ids[at++] = id;
       }
     }

@@ -4,12 +4,8 @@ import dev.tickmint.internal.LayoutFacts;
 import dev.tickmint.internal.RawLayout;
 import dev.tickmint.internal.Tickmint_ffiKt;
 import java.lang.ref.Reference;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -89,14 +85,9 @@ public final class Layout {
     long unixMs = Direct.decode(address, id, rest);
     Reference.reachabilityFence(raw);
     if (unixMs < 0) {
-      Rust.call(() -> raw.decode(id));
+      Rust.call(() -> raw.part(id, 0));
     }
-    var fields = new LinkedHashMap<String, Long>(4);
-    for (int index = 0; index < names.size(); index++) {
-      fields.put(names.get(index), rest[2 + index]);
-    }
-    return new Parts(
-        id, Instant.ofEpochMilli(unixMs), rest[0], rest[1], Collections.unmodifiableMap(fields));
+    return new Parts(id, Instant.ofEpochMilli(unixMs), rest[0], rest[1], Rust.map(names, rest, 2));
   }
 
   /** The IDs whose time is at least {@code start} and before {@code end}. */
@@ -115,15 +106,12 @@ public final class Layout {
 
   /** The Unix milliseconds of a whole column of IDs. */
   public long[] unixMsArray(long[] ids) {
-    var bytes =
-        ByteBuffer.allocate(Rust.given("ids", ids).length * Long.BYTES)
-            .order(ByteOrder.LITTLE_ENDIAN);
-    bytes.asLongBuffer().put(ids);
-    long[] times = new long[ids.length];
-    ByteBuffer.wrap(Rust.call(() -> raw.unixMsArray(bytes.array())))
-        .order(ByteOrder.LITTLE_ENDIAN)
-        .asLongBuffer()
-        .get(times);
+    long[] times = Rust.given("ids", ids).clone();
+    long outcome = Direct.unixMsArray(address, times, times.length);
+    Reference.reachabilityFence(raw);
+    if (outcome < 0) {
+      Rust.raiseDirectFailure(null);
+    }
     return times;
   }
 

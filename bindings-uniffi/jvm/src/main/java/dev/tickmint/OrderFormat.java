@@ -13,10 +13,12 @@ public final class OrderFormat {
 
   private final OrderParser parser;
   private final String template;
+  final List<String> fieldNames;
 
   private OrderFormat(String given) {
     parser = new OrderParser(List.of(given), index -> this);
     template = parser.raw.text();
+    fieldNames = parser.raw.fieldNames();
   }
 
   /**

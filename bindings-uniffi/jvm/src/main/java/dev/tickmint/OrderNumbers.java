@@ -28,12 +28,12 @@ public final class OrderNumbers extends Generator {
 
   /** The next number, given a value for each of the format's named fields. */
   public String nextNumber(Map<String, ? extends Number> fields) {
-    return draw(want(1, fields)).getText();
+    return text(want(1, fields));
   }
 
   /** The next {@code count} numbers. */
   public List<String> nextNumbers(int count, Map<String, ? extends Number> fields) {
-    return cut(draw(want(count, fields)), count);
+    return cut(text(want(count, fields)), count);
   }
 
   /** {@link #nextNumber} with no blocking. */
@@ -44,7 +44,7 @@ public final class OrderNumbers extends Generator {
   /** {@link #nextNumbers} with no blocking. */
   public CompletableFuture<List<String>> nextNumbersAsync(
       int count, Map<String, ? extends Number> fields) {
-    return drawAsync(want(count, fields), drawn -> cut(drawn, count));
+    return drawAsync(want(count, fields), drawn -> cut(drawn.getText(), count));
   }
 
   /** The format, for parsing. */
@@ -52,7 +52,15 @@ public final class OrderNumbers extends Generator {
     return format;
   }
 
-  private static Want want(int count, Map<String, ? extends Number> fields) {
+  private String text(Want.Numbers want) {
+    var lines = new StringBuilder();
+    want.getFields()
+        .forEach((name, value) -> lines.append(name).append('=').append(value).append('\n'));
+    var text = (String) draw(Direct.NUMBERS, (int) want.getCount(), lines.toString());
+    return text != null ? text : draw(want).getText();
+  }
+
+  private static Want.Numbers want(int count, Map<String, ? extends Number> fields) {
     var values = new HashMap<String, Long>();
     Rust.given("fields", fields)
         .forEach(
@@ -66,8 +74,7 @@ public final class OrderNumbers extends Generator {
     return new Want.Numbers(count, values);
   }
 
-  private static List<String> cut(Drawn drawn, int count) {
-    String text = drawn.getText();
+  private static List<String> cut(String text, int count) {
     int width = text.length() / Math.max(count, 1);
     return IntStream.range(0, count)
         .mapToObj(index -> text.substring(index * width, (index + 1) * width))

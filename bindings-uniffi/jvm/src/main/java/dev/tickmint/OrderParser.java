@@ -5,6 +5,7 @@ import dev.tickmint.internal.RawFormat;
 import dev.tickmint.internal.Tickmint_ffiKt;
 import java.lang.ref.Reference;
 import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
@@ -13,6 +14,9 @@ import java.util.function.IntFunction;
 
 /** Reads the numbers of several formats, as a shop has that has widened its serial. */
 public final class OrderParser {
+  /** No template has room for more. */
+  private static final int MAX_FIELDS = 24;
+
   final RawFormat raw;
   private final long address;
   private final IntFunction<OrderFormat> formats;
@@ -47,6 +51,21 @@ public final class OrderParser {
 
   /** Reads a number with the format that fits, or throws the fault of the nearest one. */
   public OrderNumber parse(CharSequence text) {
+    String given = Rust.given("the text", text).toString();
+    long[] rest = new long[2 + MAX_FIELDS];
+    int index = (int) Direct.parse(address, given, given.length(), rest);
+    Reference.reachabilityFence(raw);
+    if (index >= 0) {
+      var format = formats.apply(index);
+      var period =
+          rest[1] == -1 ? null : LocalDateTime.ofEpochSecond(rest[1] / 1000, 0, ZoneOffset.UTC);
+      return new OrderNumber(
+          given,
+          rest[0],
+          Rust.map(format.fieldNames, rest, 2),
+          Optional.ofNullable(period),
+          format);
+    }
     var order = Rust.call(() -> raw.parse(Rust.text(text)));
     return new OrderNumber(
         order.getText(),
@@ -58,7 +77,8 @@ public final class OrderParser {
 
   /** Whether {@link #parse} would succeed. */
   public boolean isValid(CharSequence text) {
-    long verdict = text == null ? 0 : Direct.accepts(address, text.toString());
+    String given = text == null ? "" : text.toString();
+    long verdict = Direct.accepts(address, given, given.length());
     Reference.reachabilityFence(raw);
     return verdict < 0 ? raw.accepts(Rust.text(text)) : verdict == 1;
   }

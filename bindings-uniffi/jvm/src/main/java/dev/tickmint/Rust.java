@@ -8,6 +8,7 @@ import com.sun.jna.Native;
 import com.sun.jna.Platform;
 import dev.tickmint.internal.Entry;
 import dev.tickmint.internal.RawException;
+import dev.tickmint.internal.Tickmint_ffiKt;
 import dev.tickmint.internal.uniffiCallbackInterfaceCallbacks;
 import dev.tickmint.internal.uniffiCallbackInterfaceSink;
 import java.io.IOException;
@@ -69,6 +70,14 @@ final class Rust {
         failed.getCode(), failed.getText(), failed.getRetryable(), failed.getPosition(), cause);
   }
 
+  static void raiseDirectFailure(Host host) {
+    try {
+      Tickmint_ffiKt.directFailure();
+    } catch (RawException error) {
+      throw lift(error, host);
+    }
+  }
+
   static <T> T given(String name, T value) {
     if (value == null) {
       throw new TickmintException("invalid_argument", name + " must not be null", false, -1, null);
@@ -84,6 +93,14 @@ final class Rust {
   static String text(CharSequence text) {
     return wellFormed(
         given("the text", text).subSequence(0, Math.min(text.length(), LONGEST_TEXT)));
+  }
+
+  static Map<String, Long> map(List<String> names, long[] values, int start) {
+    var map = new LinkedHashMap<String, Long>(4);
+    for (int index = 0; index < names.size(); index++) {
+      map.put(names.get(index), values[start + index]);
+    }
+    return Collections.unmodifiableMap(map);
   }
 
   static Map<String, Long> map(List<Entry> entries) {

@@ -36,7 +36,8 @@ public enum TextForm {
 
   /** Reads an ID, at any width. */
   public long decode(CharSequence text) {
-    long id = Direct.readId(ordinal(), Rust.given("the text", text).toString());
+    String given = Rust.given("the text", text).toString();
+    long id = Direct.readId(ordinal(), given, given.length());
     return id >= 0 ? id : Rust.call(() -> Tickmint_ffiKt.readId(ordinal(), Rust.text(text), false));
   }
 

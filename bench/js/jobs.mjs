@@ -1,0 +1,172 @@
+// The jobs that Node and Chromium share. `docs/benchmarks.md` has the method.
+import { FF1 } from "@noble/ciphers/ff1.js";
+import { Snowflake as Sapphire } from "@sapphire/snowflake";
+import fastLuhn from "fast-luhn";
+import { Worker } from "snowflake-uuid";
+import * as tickmint from "tickmint";
+import { MemoryStore } from "tickmint/testing";
+import { BURST, batch, race, STEADY, SUSTAINED } from "./race.mjs";
+
+const { Hlc, Layout, OrderNumbers, Scrambler, Segments, Snowflake } = tickmint;
+const KEY = "5f".repeat(32);
+const many = (/** @type {(n: number) => unknown} */ make) =>
+  Array.from({ length: 1024 }, (_, n) => make(n));
+const digits = (/** @type {number} */ length) =>
+  Array.from({ length }, () => Math.floor(Math.random() * 10)).join("");
+const sapphire = new Sapphire(1_577_836_800_000);
+const SAPPHIRE = { "@sapphire/snowflake": "sapphire.generate()" };
+
+/**
+ * @param {string} store
+ * @param {Record<string, object>} modes more options to time a burst with
+ * @param {object} [nodejs] a generator of nodejs-snowflake
+ */
+export async function generators(store, modes, nodejs) {
+  const names = {
+    ours: new Snowflake({ store }),
+    wide: new Snowflake({ store, name: "wide", lanes: 16 }),
+    segments: new Segments({ store }),
+    orders: new OrderNumbers({ store, format: "{YYMMDDHH}{shop:2}{serial:10}{luhn}" }),
+    hlc: new Hlc(),
+    uuid: new Worker(0, 1),
+    count: { next: 0n },
+    sapphire,
+    nodejs,
+  };
+  const bigints = {
+    ...SAPPHIRE,
+    "snowflake-uuid": "uuid.nextId()",
+    ...(nodejs && { "nodejs-snowflake": "nodejs.getUniqueID()" }),
+  };
+  const strings = Object.fromEntries(
+    Object.entries(bigints).map(([peer, code]) => [peer, `${code}.toString()`]),
+  );
+  const clock = { "floor: Date.now()": "Date.now()" };
+  await race("bigint ID, burst", BURST, names, "ours.nextId()", { ...bigints, ...clock });
+  await race("string ID, burst", BURST, names, "ours.nextString()", strings);
+  await race("ID, sustained, 16 lanes", SUSTAINED, names, "wide.nextId()", SAPPHIRE);
+  for (const [job, options] of Object.entries({
+    ...modes,
+    exclusive: { worker: 2, exclusive: true },
+    "host store": { store: new MemoryStore() },
+    "host clock": { store: "memory:", clock: Date.now },
+  }))
+    await race(
+      `ID, burst, ${job}`,
+      BURST,
+      { sapphire, ours: new Snowflake(options) },
+      "ours.nextId()",
+      SAPPHIRE,
+    );
+  for (const count of [10, 1000, 1_000_000, 10_000_000]) {
+    const fill = (/** @type {string} */ code) =>
+      `((ids) => { for (let n = 0; n < ${count}; n++) ids[n] = ${code}; return ids; })(new BigInt64Array(${count}))`;
+    const peers = {
+      ...(count < 1e7 && { "@sapphire/snowflake": fill("sapphire.generate()") }),
+      "floor: filling memory": fill("7n"),
+    };
+    await race(`batch of ${count}`, batch(count), names, `wide.nextIds(${count})`, peers);
+  }
+  await race("segment ID", STEADY, names, "segments.nextId()", {
+    "floor: a bigint counter": "count.next++",
+  });
+  const text = '"2310151407" + String(count.next++).padStart(10, "0")';
+  await race(
+    "order number",
+    STEADY,
+    names,
+    "orders.nextNumber({ shop: x })",
+    { "floor: padStart": text },
+    [0, 1, 2, 3],
+  );
+  await race(
+    "order numbers, batch of 100000",
+    batch(100_000),
+    names,
+    "orders.nextNumbers(100000, { shop: 7 })",
+    { "floor: padStart": `Array.from({ length: 100000 }, () => ${text})` },
+  );
+  await race("HLC now", STEADY, names, "hlc.now()", clock);
+  await race(
+    "HLC update",
+    STEADY,
+    names,
+    "hlc.update(x)",
+    clock,
+    many(() => names.hlc.now()),
+  );
+  await race("HLC text", STEADY, names, "hlc.nowText()", {
+    "floor: toISOString": "new Date().toISOString()",
+  });
+}
+
+export async function values() {
+  const ids = many(() => BigInt(`1${digits(17)}`));
+  const names = {
+    ...tickmint,
+    layout: Layout.preset("default"),
+    scrambler: new Scrambler(KEY),
+    column: BigInt64Array.from({ length: 1_000_000 }, (_, n) => ids[n % 1024]),
+    ff1: FF1(10, new Uint8Array(32)),
+    fastLuhn,
+    sapphire,
+    read: (/** @type {string} */ text) => {
+      let bits = 0;
+      for (let at = 0; at < text.length; at++) bits |= text.charCodeAt(at);
+      return bits;
+    },
+  };
+  for (const length of [10, 19, 64]) {
+    const peers = { "fast-luhn": "fastLuhn(x)", "floor: reading the characters": "read(x)" };
+    await race(
+      `Luhn, ${length} digits`,
+      STEADY,
+      names,
+      "luhn.isValid(x)",
+      peers,
+      many(() => digits(length)),
+    );
+  }
+  await race(
+    "decode",
+    STEADY,
+    names,
+    "layout.decode(x)",
+    { "@sapphire/snowflake": "sapphire.deconstruct(x)" },
+    ids,
+  );
+  await race("column of 1000000 times", batch(1_000_000), names, "layout.unixMsArray(column)", {
+    "floor: copying memory": "column.slice()",
+  });
+  await race(
+    "to base 62",
+    STEADY,
+    names,
+    "encodeId(x, 'base62')",
+    { "floor: toString(36)": "x.toString(36)" },
+    ids,
+  );
+  await race(
+    "from base 62",
+    STEADY,
+    names,
+    "decodeId(x[0], 'base62')",
+    { "floor: BigInt(decimal)": "BigInt(x[1])" },
+    ids.map((id) => [tickmint.encodeId(id, "base62"), String(id)]),
+  );
+  await race(
+    "scramble",
+    { ...STEADY, calls: 200 },
+    names,
+    "scrambler.encode(x)",
+    { "@noble/ciphers": "ff1.encrypt([...String(x)].map(Number))" },
+    ids,
+  );
+  const orders = new OrderNumbers({ store: "memory:", scrambleKey: KEY });
+  const numbers = many((n) =>
+    [...orders.nextNumber({ business: n % 100, region: n % 97 })].join(""),
+  );
+  const luhn = { "floor: fast-luhn alone": "fastLuhn(x)" };
+  await race("order number is valid", STEADY, names, "isValidOrderNumber(x)", luhn, numbers);
+  await race("parse order number", STEADY, names, "parseOrderNumber(x)", luhn, numbers);
+}
