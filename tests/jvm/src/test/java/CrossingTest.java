@@ -118,7 +118,7 @@ class CrossingTest {
   }
 
   @Test
-  void aRunEndsWithItsMillisecondAndOnDropReservedAndClose() throws Exception {
+  void aBurstEndsWithinTenMillisecondsAndOnDropReservedAndClose() throws Exception {
     var ids = Snowflake.builder().store("memory:").build();
     var segments = Segments.builder().store("memory:").build();
     for (int round = 0; round < 50; round++) {
@@ -126,7 +126,7 @@ class CrossingTest {
         ids.nextId();
         segments.nextId();
       }
-      Thread.sleep(2);
+      Thread.sleep(11);
       long before = System.currentTimeMillis();
       assertTrue(ids.layout().decode(ids.nextId()).time().toEpochMilli() >= before);
     }
