@@ -98,7 +98,7 @@ public final class Peers {
     var hosted = Snowflake.builder().store(Stores.memory()).build();
     race("ID, burst, host store", BURST, n -> hosted.nextId(), cosId);
     var clocked = Snowflake.builder().store("memory:").clock(System::currentTimeMillis).build();
-    race("ID, burst, host clock", new Pace(21, 2000, 1, 3, 0), n -> clocked.nextId(), cosId);
+    race("ID, burst, host clock", new Pace(11, 2000, 1, 3, 0), n -> clocked.nextId(), cosId);
     for (int count : new int[] {2, 64}) {
       race(
           "ID, 16 lanes, " + count + " threads",
