@@ -35,9 +35,11 @@ PARTS = {
     "stores": [*PYTHON, "-m", "rig", *PYTHON, "bench/python/stores.py", *RUST],
     "limits": [*RUST, "limits"],
 }
-IN_PYTHON = "import time; t = time.perf_counter(); import tickmint; %s print((time.perf_counter() - t) * 1e3)"
-IN_NODE = """const t = performance.now(), ids = new (require("tickmint").Snowflake)({ store: "ids.db" });
-ids.nextId(); console.log(performance.now() - t)"""
+IN_PYTHON = """import time; start = time.perf_counter(); import tickmint; %s
+print((time.perf_counter() - start) * 1e3)"""
+IN_NODE = """const start = performance.now();
+new (require("tickmint").Snowflake)({ store: "ids.db" }).nextId();
+console.log(performance.now() - start)"""
 # Each prints the milliseconds that it took, without the start of its runtime.
 COLD = {
     "`import tickmint`": [*PYTHON, "-c", IN_PYTHON % ""],
@@ -54,7 +56,7 @@ COLD = {
 
 def run(command: list[str], folder: Path = ROOT) -> str:
     with TemporaryDirectory() as state:
-        paths = {"PYTHONPATH": ROOT / "tests", "NODE_PATH": ROOT / "bench/node_modules"}
+        paths = {"PYTHONPATH": f"{ROOT}/tests", "NODE_PATH": f"{ROOT}/bench/node_modules"}
         env = {**os.environ, **paths, "TICKMINT_STATE_DIR": state}
         return subprocess.check_output(command, cwd=folder, env=env, text=True)
 

@@ -101,9 +101,7 @@ def chart(rows: list[Row]) -> str:
     """Bars of the time for one ID in a burst, ours above the peer's."""
     pairs = [row for row, _ in aimed(rows) if row.job.endswith("ID, burst")]
     scale = 380 / max(row.peer_ns for row in pairs)
-    parts = [
-        '<text x="12" y="24" font-weight="bold">One ID in a burst, in nanoseconds (shorter is better)</text>'
-    ]
+    parts = ['<text x="12" y="24" font-weight="bold">One ID in a burst, in nanoseconds</text>']
     for index, row in enumerate(pairs):
         top = 42 + index * 44
         parts.append(
@@ -119,6 +117,6 @@ def chart(rows: list[Row]) -> str:
             parts.append(f'<text x="{146 + ns * scale:.1f}" y="{y + 12}">{ns:.1f} {name}</text>')
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="720" height="{46 + len(pairs) * 44}" '
-        'font-family="sans-serif" font-size="13" fill="#16211c">\n<title>One ID in a burst</title>\n'
+        'font-family="sans-serif" font-size="13" fill="#16211c">\n'
         '<rect width="100%" height="100%" fill="white"/>\n' + "\n".join(parts) + "\n</svg>\n"
     )

@@ -1,4 +1,4 @@
-"""Checks that all packages and docs have the version of Cargo.toml, or sets one: version.py [NEW]."""
+"""Checks that everything has the version of Cargo.toml, or sets one: version.py [NEW]."""
 
 import re
 import subprocess

@@ -45,7 +45,8 @@ def snowflakes(store: Path) -> None:
         race(f"ID, burst, {job}", BURST, {**names, "ours": ids}, "ours.next_id()", turbo)
     for threads in (2, 64):
         with ThreadPoolExecutor(threads) as pool:
-            work = f"[*pool.map(lambda _: [%s for _ in range({640_000 // threads})], range({threads}))]"
+            share = f"[%s for _ in range({640_000 // threads})]"
+            work = f"[*pool.map(lambda _: {share}, range({threads}))]"
             pace, peers = (
                 replace(batch(640_000), rounds=5),
                 {"sonyflake-turbo": work % "next(turbo)"},

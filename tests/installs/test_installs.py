@@ -1,4 +1,4 @@
-"""Each way to install Tickmint, in an empty folder outside the checkout, runs the README's example."""
+"""Each way to install Tickmint, outside the checkout, runs the README's example."""
 
 import json
 import os

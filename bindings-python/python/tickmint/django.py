@@ -120,4 +120,5 @@ class OrderNumberField(_CharField):
 
     def formfield(self, *arguments: Any, **options: Any) -> forms.Field | None:
         # The limit is on the number, and not on the blanks and dashes typed with it.
-        return super().formfield(*arguments, **{"max_length": None, **options})
+        options.setdefault("max_length", None)
+        return super().formfield(*arguments, **options)

@@ -43,7 +43,7 @@ Id = Annotated[
 
 
 class OrderNumberOf:
-    """For `Annotated[str, OrderNumberOf(*formats)]`: takes a number as typed, gives it as issued."""
+    """For `Annotated[str, OrderNumberOf(*formats)]`: an order number, however typed."""
 
     def __init__(self, *formats: OrderFormat | str) -> None:
         self._parser = OrderParser(*formats)
