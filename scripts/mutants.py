@@ -99,6 +99,9 @@ def main() -> None:
             COPY / name,
             SIMULATION if name.startswith("core") else [*LOOM, "--no-default-features"],
         )
+        if "hand" in rule:
+            # With every thread in the hand, the other tests have too many interleavings to finish.
+            test = [*test, "a_hand_is_dropped"]
         source = path.read_text()
         if source.count(code) != 1:
             sys.exit(f"{name} must hold {code!r} exactly once")

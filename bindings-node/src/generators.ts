@@ -185,7 +185,7 @@ export type Fields = Record<string, number | bigint>;
 function lines(fields: Fields = {}): string {
   if (typeof fields !== "object" || fields === null) throw wrongType("fields", "an object", fields);
   let text = "";
-  for (const name in fields) text += `${name}=${whole(name, fields[name])}\n`;
+  for (const name in fields) text += `${name.replaceAll("\n", " ")}=${whole(name, fields[name])}\n`;
   return text;
 }
 

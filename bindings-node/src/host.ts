@@ -15,7 +15,11 @@ function failure(what: string, cause: unknown): TickmintError {
   } catch {
     // Anything can be thrown, and not everything can be shown.
   }
-  return new TickmintError("callback_failed", `the ${what} callback failed: ${reason}`, { cause });
+  return new TickmintError(
+    "callback_failed",
+    `the ${what} callback failed: ${reason.replaceAll("\0", " ")}`,
+    { cause },
+  );
 }
 
 function toReading(value: unknown): number {

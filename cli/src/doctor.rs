@@ -113,8 +113,32 @@ fn container(config: &Config) -> Option<Finding> {
     inside.then(|| (Status::Degraded, format!("{risk}; a store on a server is safer")))
 }
 
+fn orders(store: &Admin, arguments: &Arguments) -> Result<Finding> {
+    let name =
+        [("name", Value::Text(arguments.name.clone())), ("store", Value::Text("memory:".into()))];
+    let driver = options::driver(
+        Kind::OrderNumbers,
+        arguments.flags.of(Kind::OrderNumbers).chain(name),
+        false,
+    )?;
+    let settings = driver.config().order_settings().expect("these are order numbers");
+    Ok(match store.reserve(&Reservation::read(&settings.key))? {
+        found if found == 0 || found == settings.count => {
+            (Status::Ok, "the template and key agree with the store".into())
+        }
+        _ => (
+            Status::Down,
+            format!(
+                "config_mismatch: {} was first used with another template or key",
+                arguments.name
+            ),
+        ),
+    })
+}
+
 pub fn run(arguments: Arguments, output: &mut Output) -> Result<(), Stop> {
-    let given = arguments.flags.of(Kind::Snowflake).chain([("name", Value::Text(arguments.name))]);
+    let given =
+        arguments.flags.of(Kind::Snowflake).chain([("name", Value::Text(arguments.name.clone()))]);
     let (driver, now_ms) =
         (options::driver(Kind::Snowflake, given, false)?, Timestamp::now().as_millisecond());
     let (config, health, mut findings) = (driver.config(), driver.health(), Vec::new());
@@ -124,6 +148,9 @@ pub fn run(arguments: Arguments, output: &mut Output) -> Result<(), Stop> {
         findings.push(("store", or_down(store(&admin))));
         if findings[0].1.0 == Status::Ok {
             findings.push(("pool", or_down(pool(&admin, config, layout, now_ms))));
+            if arguments.flags.of(Kind::OrderNumbers).any(|(name, _)| name != "store") {
+                findings.push(("order numbers", or_down(orders(&admin, &arguments))));
+            }
         }
     }
     let years = (layout.end_ms() - now_ms) as f64 / YEAR_MS;

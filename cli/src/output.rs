@@ -39,14 +39,20 @@ pub struct Output {
     pub writer: BufWriter<Stdout>,
 }
 
-/// A URL in the wrong place is quoted back, and may hold a password.
+/// A URL or a scrambling key in the wrong place is quoted back, and must not be.
 fn redact(text: &str) -> String {
     let is_secret = |word: &str| {
         (word.contains(':') && word.contains('@')) || word.to_lowercase().contains("password=")
     };
-    text.split_inclusive(char::is_whitespace)
-        .map(|word| if is_secret(word) { "(a URL) " } else { word })
-        .collect()
+    let is_key = |word: &str| {
+        word.split(|c: char| !c.is_ascii_hexdigit()).any(|hex| (60..=68).contains(&hex.len()))
+    };
+    let hide = |word| match word {
+        _ if is_secret(word) => "(a URL) ",
+        _ if is_key(word) => "(a key) ",
+        _ => word,
+    };
+    text.split_inclusive(char::is_whitespace).map(hide).collect()
 }
 
 /// The start of a user's text, with nothing in it that a terminal would act on.

@@ -4,7 +4,8 @@ use alloc::{string::String, sync::Arc};
 use core::fmt;
 
 use crate::{
-    CursorId, Layout, NATIVE, Options, OrderFormat, Result, Value, Zone, err, hlc,
+    CursorId, Layout, NATIVE, Options, OrderFormat, Reservation, Result, Value, Zone, err, hlc,
+    keys,
     options::{DAY_MS, wrong_type},
     order::numbers,
     segments, snowflake,
@@ -162,6 +163,12 @@ impl Config {
             Settings::Orders(orders) => Some(&orders.format),
             _ => None,
         }
+    }
+
+    /// The reservation by which order numbers write or check the fingerprint of their settings.
+    pub fn order_settings(&self) -> Option<Reservation> {
+        let Settings::Orders(orders) = &self.settings else { return None };
+        Some(keys::order_settings(&self.name, &orders.format, orders.scrambler.as_ref()))
     }
 
     /// Makes an HLC go on above `stamp`, as the option `last` does.

@@ -103,24 +103,27 @@ fn two_takers_race_with_a_new_reading() {
     check(2, 0, &[&[1], &[3], &[1]]);
 }
 
+/// After this many, the first thread has one value in its hand.
+const HEAD_START: usize = 18;
+
 #[test]
 fn a_hand_is_dropped_when_another_thread_takes() {
-    check(10, 5, &[&[1, 1], &[1]]);
-    check(10, 3, &[&[1, 1], &[1]]);
+    check(24, HEAD_START, &[&[1, 1], &[1]]);
+    check(24, HEAD_START - 1, &[&[1], &[1]]);
 }
 
 #[test]
 fn a_hand_that_holds_the_last_of_a_loan_ends_with_it() {
     loom::model(|| {
-        let model = Model::new(8);
-        (0..5).for_each(|_| _ = model.next(1, 1));
-        assert_eq!((model.loan.unused(), model.loan.close()), (3, 0));
+        let model = Model::new(HEAD_START as u64 + 1);
+        (0..HEAD_START).for_each(|_| _ = model.next(1, 1));
+        assert_eq!((model.loan.unused(), model.loan.close()), (1, 0));
         assert_eq!(model.loan.take(1, 1, 0), None);
     });
 }
 
 #[test]
 fn a_hand_is_dropped_when_the_loan_is_replaced_or_the_clock_moves() {
-    check(10, 5, &[&[1, 1], &[3]]);
-    check(10, 5, &[&[1, 3], &[1]]);
+    check(24, HEAD_START, &[&[1], &[3]]);
+    check(24, HEAD_START, &[&[3], &[1]]);
 }

@@ -22,6 +22,7 @@ TIMES = [1462015105796, 1420070400000, 1420070400000 + 2**41 - 1]
     [
         IDS,
         array.array("q", IDS),
+        memoryview(array.array("q", IDS)),
         numpy.array(IDS),
         numpy.array(IDS, ">i8"),
         numpy.array(IDS, "u8"),
@@ -57,6 +58,7 @@ def test_floats_missing_values_and_text_are_refused(make, values):
 def test_what_only_looks_like_a_column_of_ids_is_refused():
     for wrong in (
         b"12345678",
+        memoryview(b"12345678"),
         None,
         7,
         array.array("d", [7]),

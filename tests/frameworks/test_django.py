@@ -125,8 +125,42 @@ def test_forms_look_ups_and_saving_take_numbers_as_typed(project):
         line = Line(order=order)
         assert Keys(line).data == {"pk": str(line.id), "order_id": str(order.id)}
 
+        saved = Order.objects.create(number="2310 1514 0100 0000 016")
+        assert saved.number == "2310151401000000016"
+
         with override_settings(TICKMINT={"store": "memory:", "worker": 5}):
             assert generator().layout.decode(Order().id).worker == 5
+    """)
+
+
+def test_nested_objects_and_every_kind_of_relation_have_ids_as_strings(project, folder):
+    with (folder / "orders/models.py").open("a") as models:
+        models.write(
+            dedent("""
+            class Shop(models.Model):
+                public = SnowflakeField()
+                orders = models.ManyToManyField(Order)
+            class Till(models.Model):
+                line = models.OneToOneField(Line, models.CASCADE, primary_key=True)
+                shop = models.ForeignKey(Shop, models.CASCADE, to_field="public")
+        """)
+        )
+    manage("makemigrations")
+    manage("migrate")
+    shell(r"""
+        import json, re
+        from tickmint.rest_framework import ModelSerializer
+        order, shop = Order.objects.create(), Shop.objects.create()
+        shop.orders.add(order)
+        till = Till.objects.create(shop=shop, line=Line.objects.create(order=order))
+        for levels in (2, 1, 0):
+            class Tills(ModelSerializer):
+                class Meta:
+                    model, fields, depth = Till, ["line", "shop", "shop_id"], levels
+            text = json.dumps(Tills(till).data)
+            assert str(shop.public) in text and not re.search(r'[^"\d]\d{15}', text), text
+        for sent, is_valid in (str(shop.public), True), (shop.public, False):
+            assert Tills(till, {"shop": sent}, partial=True).is_valid() == is_valid
     """)
 
 

@@ -1,15 +1,16 @@
 """The FastAPI application of docs/frameworks.md, and the Pydantic and SQLAlchemy types."""
 
 import sys
-from typing import Annotated
 
+import fastapi
 import pydantic
 import pytest
 import sqlalchemy as sa
 from rig.expect import assert_distinct, blocks
 from rig.process import run
 from rig.web import post_many, request, serving
-from tickmint.pydantic import Id, OrderNumberOf
+from tickmint import OrderFormat
+from tickmint.pydantic import Id, OrderNumber
 from tickmint.sqlalchemy import IdType, OrderNumberType
 
 ID, NUMBER = 501393811046429599, "2310151401000012342"
@@ -68,8 +69,30 @@ def test_an_id_is_an_int_in_python_and_a_string_in_json():
         adapter.validate_json(f"[{ID}]")
 
 
+def test_an_id_leaves_the_other_members_of_a_union_alone():
+    adapter = pydantic.TypeAdapter(list[Id | list[Id] | bool | dict])
+    assert adapter.dump_json([5, [5], True, {"a": 5}]) == b'["5",["5"],true,{"a":5}]'
+
+
+def test_parameters_with_a_default_of_fastapis_are_checked():
+    app = fastapi.FastAPI()
+
+    @app.get("/{number}")
+    def find(number: OrderNumber = fastapi.Path(), key: Id = fastapi.Query()): ...  # noqa: B008
+
+    (number,), (key,) = app.routes[-1].dependant.path_params, app.routes[-1].dependant.query_params
+    assert number.validate(f"#{NUMBER}")[0] == NUMBER
+    assert [number.validate("1")[1][0]["type"], key.validate("-5")[1][0]["type"]] == [
+        "bad_length",
+        "bad_character",
+    ]
+
+
 def test_an_order_number_may_have_several_formats():
-    adapter = pydantic.TypeAdapter(Annotated[str, OrderNumberOf("SO{serial:4}", "SO{serial:6}")])
+    class Either(OrderNumber):
+        formats = ("SO{serial:4}", "SO{serial:6}")
+
+    adapter = pydantic.TypeAdapter(Either)
     assert [adapter.validate_python(text) for text in ("so 0042", "so-000042")] == [
         "SO0042",
         "SO000042",
@@ -80,7 +103,7 @@ def test_an_order_number_may_have_several_formats():
 
 
 def test_columns_take_typed_text_and_refuse_floats():
-    columns = sa.Column("id", IdType()), sa.Column("number", OrderNumberType())
+    columns = sa.Column("id", IdType()), sa.Column("number", OrderNumberType(str(OrderFormat())))
     table = sa.Table("orders", sa.MetaData(), *columns)
     key, number = table.c
     with sa.create_engine("sqlite://").begin() as connection:
@@ -89,6 +112,8 @@ def test_columns_take_typed_text_and_refuse_floats():
         for condition, count in [
             (key == str(ID), 1),
             (key > -1, 1),
+            (key / 2.0 > 1.5, 1),
+            (key.like("50%"), 1),
             (number.in_([f"#{NUMBER}", "mistyped"]), 1),
             (number.like("2310%"), 1),
             (number == "2310151401000012324", 0),
@@ -98,6 +123,7 @@ def test_columns_take_typed_text_and_refuse_floats():
             )
         for statement in (
             table.select().where(key == float(ID)),
+            table.select().where(key.between(1, float(ID))),
             table.insert().values(number="2310151401000012324"),
             table.update().values(number="2310151401000012324"),
         ):

@@ -199,3 +199,28 @@ def test_doctor_looks_at_the_machine(folder, monkeypatch):
     monkeypatch.setenv("TICKMINT_STATE_DIR", "file")
     assert findings("--worker", 7, status=1)["state directory"][0] == "fault"
     assert not (folder / "none.db").exists()
+
+
+def test_a_scrambling_key_is_needed_everywhere_and_shown_nowhere(folder, monkeypatch):
+    key, other = "0" * 63 + "1", "5f" * 32
+    issue = ["next", "--kind", "orders", "--store", "ids.db", "-o", "format={YYMMDD}{serial:6}"]
+    prune = ["store", "prune", "--store", "ids.db", "--format", "{YYMMDD}{serial:6}"]
+    doctor = ["doctor", "--store", "ids.db", "--format", "{YYMMDD}{serial:6}"]
+    monkeypatch.setenv("TICKMINT_SCRAMBLE_KEY", key)
+    assert [int(line[6:]) for line in tickmint(*issue, "-n", 3).split()] != [1, 2, 3]
+    assert tickmint(*prune) == "0 keys deleted\n"
+    shown = [tickmint(*doctor), tickmint("next", "--help")]
+    monkeypatch.setenv("TICKMINT_SCRAMBLE_KEY", other)
+    refusals = [tickmint(*issue, status=3), tickmint(*prune, status=3), tickmint(*doctor, status=1)]
+    assert all("config_mismatch" in text for text in refusals)
+    shown += [
+        tickmint(*issue, "-o", *slip, status=2)
+        for slip in (["scramble_key", key], [f"scramble_key:{key}"])
+    ]
+    assert not any(secret in text for secret in (key, other) for text in shown + refusals)
+
+
+def test_check_takes_several_formats(folder):
+    formats = ["--format", "SO{serial:4}", "--format", "SO{serial:6}"]
+    report = tickmint("check", *formats, input="so 0042\nSO000042\nSO00042\n", status=1)
+    assert report.startswith("line 3: bad_length")

@@ -29,7 +29,9 @@ def copy_as_int64(ids: Any) -> memoryview:
             return column.astype(numpy.longlong, order="C").data
     if isinstance(ids, memoryview) and (ids.format, ids.ndim) == ("q", 1):
         return memoryview(bytearray(ids)).cast("q")
-    if isinstance(ids, str | bytes | bytearray):
+    if isinstance(ids, str | bytes | bytearray) or (
+        isinstance(ids, memoryview) and ids.itemsize == 1
+    ):
         raise _refuse(type(ids).__name__)
     try:
         return memoryview(array("q", ids))

@@ -16,7 +16,8 @@ from django.dispatch import receiver
 
 from . import _default
 from ._errors import TickmintError
-from ._native import OrderFormat, OrderParser, Snowflake, signed_id
+from ._fields import Formats, parser_of
+from ._native import Snowflake, signed_id
 
 __all__ = ["OrderNumberField", "SnowflakeField", "generator", "next_id"]
 
@@ -93,10 +94,8 @@ class OrderNumberField(_CharField):
     `formats` are the templates that it may have. The default is the default format alone.
     """
 
-    def __init__(
-        self, *arguments: Any, formats: Sequence[OrderFormat | str] = (), **options: Any
-    ) -> None:
-        self.parser = OrderParser(*formats or [OrderFormat()])
+    def __init__(self, *arguments: Any, formats: Formats = (), **options: Any) -> None:
+        self.parser = parser_of(formats)
         super().__init__(*arguments, **{"max_length": 128, **options})
 
     def deconstruct(self) -> tuple[str, str, Sequence[Any], dict[str, Any]]:
@@ -113,6 +112,12 @@ class OrderNumberField(_CharField):
         if isinstance(value, str) and not self.parser.is_valid(value):
             return value
         return self.to_python(value)
+
+    def pre_save(self, model_instance: models.Model, add: bool) -> Any:
+        value = super().pre_save(model_instance, add)
+        if isinstance(value, str):
+            setattr(model_instance, self.attname, value := self.to_python(value))
+        return value
 
     def get_db_prep_save(self, value: Any, connection: BaseDatabaseWrapper) -> Any:
         checked = self.to_python(value) if isinstance(value, str) else value

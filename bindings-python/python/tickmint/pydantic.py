@@ -1,16 +1,20 @@
 """Types for Pydantic 2 and FastAPI. Both are strings in JSON."""
 
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-from pydantic import GetCoreSchemaHandler, GetPydanticSchema, WithJsonSchema
-from pydantic_core import CoreSchema, PydanticCustomError, core_schema
+from pydantic_core import (
+    CoreSchema,
+    PydanticCustomError,
+    PydanticSerializationUnexpectedValue,
+    core_schema,
+)
 
 from ._errors import TickmintError
-from ._json import id_from_json
-from ._native import OrderFormat, OrderParser, signed_id
+from ._fields import Formats, id_from_json, parser_of
+from ._native import signed_id
 
-__all__ = ["Id", "OrderNumber", "OrderNumberOf"]
+__all__ = ["Id", "OrderNumber"]
 
 
 def _validator(read: Callable[[Any], object]) -> CoreSchema:
@@ -24,37 +28,48 @@ def _validator(read: Callable[[Any], object]) -> CoreSchema:
     return core_schema.no_info_plain_validator_function(validate)
 
 
-def _id_schema(_type: object, _handler: GetCoreSchemaHandler) -> CoreSchema:
-    return core_schema.json_or_python_schema(
-        json_schema=_validator(id_from_json),
-        python_schema=_validator(signed_id),
-        serialization=core_schema.to_string_ser_schema(),
-    )
+def _write_id(value: object) -> str:
+    if type(value) is not int:
+        # A union then tries its other members.
+        raise PydanticSerializationUnexpectedValue("an ID is an int")
+    return str(value)
 
 
-#: An int in Python. It takes decimal text too, and refuses a float.
-Id = Annotated[
-    int,
-    GetPydanticSchema(_id_schema),
-    WithJsonSchema(
-        {"type": "string", "pattern": "^[0-9]{1,19}$", "examples": ["501393811046429599"]}
-    ),
-]
+# They are classes, as FastAPI drops `Annotated` from a parameter that has a default of `Query()`.
+if TYPE_CHECKING:
+    Id = int
+    OrderNumber = str
+else:
 
+    class Id(int):
+        """Gives a plain int. It takes decimal text too, and refuses a float."""
 
-class OrderNumberOf:
-    """For `Annotated[str, OrderNumberOf(*formats)]`: an order number, however typed."""
+        @classmethod
+        def __get_pydantic_core_schema__(cls, _type: object, _handler: object) -> CoreSchema:
+            writer = core_schema.plain_serializer_function_ser_schema(_write_id, when_used="json")
+            return core_schema.json_or_python_schema(
+                _validator(id_from_json), _validator(signed_id), serialization=writer
+            )
 
-    def __init__(self, *formats: OrderFormat | str) -> None:
-        self._parser = OrderParser(*formats)
+        @classmethod
+        def __get_pydantic_json_schema__(cls, _schema: object, _handler: object) -> object:
+            return {
+                "type": "string",
+                "pattern": "^[0-9]{1,19}$",
+                "examples": ["501393811046429599"],
+            }
 
-    def __get_pydantic_core_schema__(self, _type: object, _handler: object) -> CoreSchema:
-        return _validator(lambda text: self._parser.parse(text).text)
+    class OrderNumber(str):
+        """Takes a number as typed, and gives it as issued. A subclass may set other `formats`."""
 
-    def __get_pydantic_json_schema__(self, _schema: object, _handler: object) -> dict[str, str]:
-        templates = " or ".join(map(str, self._parser.formats))
-        return {"type": "string", "description": f"An order number like {templates}"}
+        formats: Formats = ()
 
+        @classmethod
+        def __get_pydantic_core_schema__(cls, _type: object, _handler: object) -> CoreSchema:
+            parser = parser_of(cls.formats)
+            return _validator(lambda text: parser.parse(text).text)
 
-#: An order number of the default format.
-OrderNumber = Annotated[str, OrderNumberOf(OrderFormat())]
+        @classmethod
+        def __get_pydantic_json_schema__(cls, _schema: object, _handler: object) -> object:
+            templates = " or ".join(map(str, parser_of(cls.formats).formats))
+            return {"type": "string", "description": f"An order number like {templates}"}

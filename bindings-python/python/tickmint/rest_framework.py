@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from rest_framework import serializers
 
 from . import django
-from ._json import id_from_json
-from ._native import OrderFormat, OrderParser
+from ._fields import Formats, id_from_json, parser_of
 
 __all__ = ["IdField", "ModelSerializer", "OrderNumberField"]
 
@@ -34,8 +32,8 @@ class IdField(serializers.CharField):
 class OrderNumberField(serializers.CharField):
     """An order number as people type it. `formats` are the templates that it may have."""
 
-    def __init__(self, formats: Sequence[OrderFormat | str] = (), **options: Any) -> None:
-        self.parser = OrderParser(*formats or [OrderFormat()])
+    def __init__(self, formats: Formats = (), **options: Any) -> None:
+        self.parser = parser_of(formats)
         super().__init__(**options)
 
     def to_internal_value(self, data: object) -> str:
@@ -44,10 +42,19 @@ class OrderNumberField(serializers.CharField):
 
 class _RelatedIdField(serializers.PrimaryKeyRelatedField[_Model]):
     def __init__(self, **options: Any) -> None:
-        super().__init__(pk_field=IdField(), **options)
+        options.setdefault("pk_field", IdField())
+        super().__init__(**options)
 
     def to_representation(self, value: Any) -> str | None:
         return None if value.pk is None else str(value.pk)
+
+
+class _SlugIdField(serializers.SlugRelatedField[_Model]):
+    def to_internal_value(self, data: object) -> _Model:
+        return super().to_internal_value(str(django._validated(id_from_json, data)))
+
+    def to_representation(self, value: Any) -> str:
+        return str(super().to_representation(value))
 
 
 class ModelSerializer(serializers.ModelSerializer[_Model]):
@@ -69,20 +76,31 @@ class ModelSerializer(serializers.ModelSerializer[_Model]):
         field, options = super().build_relational_field(field_name, relation_info)
         return self._for_relation(field, options, relation_info.related_model)
 
+    def build_nested_field(self, field_name: str, relation_info: Any, nested_depth: int) -> Any:
+        field: Any
+        field, options = super().build_nested_field(field_name, relation_info, nested_depth)
+        return type(field.__name__, (ModelSerializer,), {"Meta": field.Meta}), options
+
     def build_property_field(self, field_name: str, model_class: Any) -> Any:
         # A name such as order_id gives the key of a relation.
-        for field in model_class._meta.concrete_fields:
-            if field.attname == field_name and _has_snowflake_key(field.related_model):
-                return IdField, {"read_only": True}
+        fields = model_class._meta.concrete_fields
+        if any(field.attname == field_name and _holds_ids(field) for field in fields):
+            return IdField, {"read_only": True}
         return super().build_property_field(field_name, model_class)
 
     def _for_relation(self, field: type, options: dict[str, Any], model: Any) -> Any:
-        is_ours = field is serializers.PrimaryKeyRelatedField and _has_snowflake_key(model)
-        return _RelatedIdField if is_ours else field, options
+        if field is serializers.PrimaryKeyRelatedField and _holds_ids(model._meta.pk):
+            return _RelatedIdField, options
+        if field is serializers.SlugRelatedField and _holds_ids(
+            model._meta.get_field(options["slug_field"])
+        ):
+            return _SlugIdField, options
+        return field, options
 
 
-def _has_snowflake_key(model: Any) -> bool:
-    key = model and model._meta.pk
-    return isinstance(key, django.SnowflakeField) or bool(
-        key and _has_snowflake_key(key.related_model)
+def _holds_ids(field: Any) -> bool:
+    return (
+        _holds_ids(field.target_field)
+        if field.is_relation
+        else isinstance(field, django.SnowflakeField)
     )

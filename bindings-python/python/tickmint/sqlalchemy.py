@@ -4,11 +4,13 @@ from typing import Any
 
 from sqlalchemy import BigInteger, Dialect, String, TypeDecorator
 from sqlalchemy.orm import MappedColumn, mapped_column
+from sqlalchemy.sql import operators
 from sqlalchemy.sql.operators import OperatorType
 from sqlalchemy.types import TypeEngine
 
 from ._default import next_id
-from ._native import IdGenerator, OrderFormat, OrderParser, signed_id
+from ._fields import Formats, parser_of
+from ._native import IdGenerator, signed_id
 
 __all__ = ["IdType", "OrderNumberType", "id_column"]
 
@@ -21,6 +23,21 @@ class IdType(TypeDecorator[int]):
 
     def process_bind_param(self, value: object, dialect: Dialect) -> int | None:
         return signed_id(value) if isinstance(value, str | float) else value  # type: ignore[return-value]
+
+    def coerce_compared_value(self, op: OperatorType | None, value: object) -> TypeEngine[Any]:
+        # A divisor or a pattern is no ID.
+        is_id = op in (
+            operators.eq,
+            operators.ne,
+            operators.in_op,
+            operators.not_in_op,
+            operators.lt,
+            operators.le,
+            operators.gt,
+            operators.ge,
+            operators.and_,
+        )
+        return self if is_id else self.impl_instance.coerce_compared_value(op, value)
 
 
 def id_column(ids: IdGenerator | None = None, **options: Any) -> MappedColumn[int]:
@@ -37,9 +54,9 @@ class OrderNumberType(TypeDecorator[str]):
     impl = String(128)
     cache_ok = True
 
-    def __init__(self, formats: tuple[OrderFormat | str, ...] = ()) -> None:
+    def __init__(self, formats: Formats = ()) -> None:
         super().__init__()
-        self._parser = OrderParser(*formats or [OrderFormat()])
+        self._parser = parser_of(formats)
         self.formats = tuple(map(str, self._parser.formats))
 
     def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:

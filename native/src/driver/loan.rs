@@ -18,8 +18,10 @@ use super::AtomicU64;
 
 /// The bits of the state that count the values left.
 const LEFT: u64 = (MAX_LOAN << 1) - 1;
-/// The most values taken at once. Hands double up to this, so none drops more than was used.
+/// The most values taken at once.
 const MAX_HAND: u64 = 64;
+/// A hand is this small a part of what was used undisturbed before it, so little is ever dropped.
+const PART: u64 = 8;
 
 /// Any thread may `take`. `open` and `close` are called in turn, under the generator's lock.
 #[derive(Default)]
@@ -44,9 +46,9 @@ struct Hand {
     reading: AtomicU64,
     step: AtomicU64,
     latest: AtomicU64,
-    /// How many values it has, and how many it took.
+    /// How many values it has, and how many it and the undisturbed hands before it took.
     spare: AtomicU64,
-    size: AtomicU64,
+    streak: AtomicU64,
     /// The spare values of earlier hands.
     dropped: AtomicU64,
 }
@@ -84,7 +86,8 @@ impl Loan {
     fn take_hand(&self, state: u64, reading: u64, floor: u64) -> Option<u64> {
         let (hand, spare) = (&self.hand, self.hand.spare.load(Relaxed));
         let undisturbed = spare == 0 && hand.state.load(Relaxed) == state;
-        let most = if undisturbed { (hand.size.load(Relaxed) * 2).clamp(1, MAX_HAND) } else { 1 };
+        let streak = if undisturbed { hand.streak.load(Relaxed) } else { 0 };
+        let most = (streak / PART).clamp(1, MAX_HAND);
         let (value, step, before) = self.take_some(state, 1..=most, reading, floor)?;
         let size = most.min(before & LEFT);
         hand.dropped.store(hand.dropped.load(Relaxed) + spare, Relaxed);
@@ -93,7 +96,7 @@ impl Loan {
         hand.step.store(step, Relaxed);
         hand.latest.store(value, Relaxed);
         hand.spare.store(size - 1, Relaxed);
-        hand.size.store(size, Relaxed);
+        hand.streak.store(streak + size, Relaxed);
         Some(value)
     }
 

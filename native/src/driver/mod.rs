@@ -336,7 +336,7 @@ impl Driver {
     /// The counters.
     pub fn stats(&self) -> Stats {
         let shared = self.shared();
-        shared.stats(&shared.lock())
+        shared.stats(&mut shared.lock())
     }
 
     /// The state now. Reads the clock, and waits for nothing.
@@ -365,9 +365,10 @@ impl Driver {
     /// The same, for a binding that has had to ask for the health itself.
     pub fn metrics_with(&self, health: &Health) -> Snapshot {
         let shared = self.shared();
-        let state = shared.lock();
+        let mut state = shared.lock();
+        let stats = shared.stats(&mut state);
         let metrics = state.generator.metrics().expect("this crate turns the feature on");
-        Snapshot::new(&self.config, shared.stats(&state), metrics, health)
+        Snapshot::new(&self.config, stats, metrics, health)
     }
 
     /// Forgets every grant. Call it after a snapshot of this process's memory is restored.

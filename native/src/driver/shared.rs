@@ -44,6 +44,8 @@ pub(super) struct State {
     /// The latest reading of a host's clock.
     pub host_ms: i64,
     lent: u64,
+    /// The highest count that has been reported.
+    issued: u64,
     queue: VecDeque<Job>,
     threads: usize,
     /// Threads that are inside the store.
@@ -70,6 +72,7 @@ impl Shared {
             events: 0,
             host_ms: 0,
             lent: 0,
+            issued: 0,
             queue: VecDeque::new(),
             threads: 0,
             busy: 0,
@@ -110,9 +113,11 @@ impl Shared {
     }
 
     /// The core counts all that was taken off a loan as issued, also what a hand then dropped.
-    pub fn stats(&self, state: &State) -> Stats {
+    pub fn stats(&self, state: &mut State) -> Stats {
         let mut stats = state.generator.stats();
-        stats.issued = stats.issued.saturating_sub(self.loan.unused());
+        // A hand that is being taken shows for a moment as issued, and a counter must not fall.
+        state.issued = state.issued.max(stats.issued.saturating_sub(self.loan.unused()));
+        stats.issued = state.issued;
         stats
     }
 

@@ -128,3 +128,33 @@ fn async_twins_wait_for_a_slow_store() {
     assert_eq!(run(ids.next_id_async()).unwrap(), 1);
     assert_eq!(run(ids.next_ids_async(3000)).unwrap(), (2..3002).collect::<Vec<_>>());
 }
+
+#[test]
+fn short_bursts_in_a_long_tick_skip_few_ids() {
+    let layout = "time:20 worker:4 sequence:20 tick_ms=86400000".parse().unwrap();
+    let ids = Snowflake::builder().store("memory:").layout(&layout).build().unwrap();
+    let mut drawn = Vec::new();
+    for burst in 9..200 {
+        drawn.extend((0..burst).map(|_| ids.next_id().unwrap()));
+        assert_eq!(ids.stats().issued, drawn.len() as u64);
+    }
+    let gaps = drawn.windows(2).map(|pair| pair[1] - pair[0] - 1);
+    // A new day is no gap.
+    assert!(gaps.filter(|&gap| gap < 1 << 20).sum::<i64>() < drawn.len() as i64 / 8);
+}
+
+#[test]
+fn a_burst_on_a_host_clock_follows_each_reading() {
+    use std::sync::atomic::{AtomicI64, Ordering::SeqCst};
+
+    static NOW_MS: AtomicI64 = AtomicI64::new(1_697_378_400_000);
+    let ids = Snowflake::builder().store("memory:").clock(|| NOW_MS.load(SeqCst)).build().unwrap();
+    for _ in 0..20 {
+        let now_ms = NOW_MS.fetch_add(1, SeqCst) + 1;
+        let drawn: Vec<_> = (0..50).flat_map(|_| ids.next_ids(3).unwrap()).collect();
+        assert!(drawn.windows(2).all(|pair| pair[1] == pair[0] + 1));
+        assert_eq!(ids.layout().decode(drawn[0]).unwrap().unix_ms, now_ms);
+    }
+    NOW_MS.fetch_sub(5000, SeqCst);
+    assert_eq!(ids.next_id().unwrap_err().code(), tickmint::Code::ClockMovedBack);
+}

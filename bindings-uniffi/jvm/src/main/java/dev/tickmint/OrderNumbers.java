@@ -55,7 +55,9 @@ public final class OrderNumbers extends Generator {
   private String text(Want.Numbers want) {
     var lines = new StringBuilder();
     want.getFields()
-        .forEach((name, value) -> lines.append(name).append('=').append(value).append('\n'));
+        .forEach(
+            (name, value) ->
+                lines.append(name.replace('\n', ' ')).append('=').append(value).append('\n'));
     var text = (String) draw(Direct.NUMBERS, (int) want.getCount(), lines.toString());
     return text != null ? text : draw(want).getText();
   }
