@@ -4,7 +4,7 @@
 
 use std::sync::LazyLock;
 
-use tickmint_core::OrderFormat;
+use tickmint_core::{OrderFormat, OrderParser, closest};
 
 static FORMATS: LazyLock<[OrderFormat; 4]> = LazyLock::new(|| {
     [
@@ -21,8 +21,14 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         let parsed = format.parse(text);
         assert_eq!(parsed.is_ok(), format.is_valid(text));
         match parsed {
-            Ok(order) => assert_eq!(format.parse(&order.text).unwrap(), order),
+            Ok(order) => {
+                assert_eq!(format.parse(&order.text).unwrap(), order);
+                assert_eq!(closest(text, [&order.text]).unwrap(), Some(0));
+            }
             Err(error) => assert!(error.position().is_none_or(|at| at < text.chars().count())),
         }
     }
+    // No number fits two of these formats.
+    let parser = OrderParser::new(FORMATS.to_vec()).unwrap();
+    assert_eq!(parser.parse(text).is_ok(), FORMATS.iter().any(|format| format.is_valid(text)));
 });
