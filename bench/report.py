@@ -96,9 +96,14 @@ def main() -> None:
     print(*sections.values(), sep="\n")
     if "--write" in sys.argv:
         page = ROOT / "docs/benchmarks.md"
-        between = r"(<!-- (\w+) -->\n).*?(?=<!-- end -->)"
+        between = r"<!-- (\w+) -->.*?<!-- end -->"
         page.write_text(
-            re.sub(between, lambda m: f"{m[1]}\n{sections[m[2]]}\n", page.read_text(), flags=re.S)
+            re.sub(
+                between,
+                lambda m: f"<!-- {m[1]} -->\n\n{sections[m[1]]}\n<!-- end -->",
+                page.read_text(),
+                flags=re.S,
+            )
         )
         (ROOT / "docs/images/speed.svg").write_text(chart(rows))
 

@@ -4,6 +4,8 @@ use wide::u64x2;
 
 /// A 1 in each byte of a word.
 pub(crate) const ONES: u64 = u64::from_ne_bytes([1; 8]);
+/// Luhn's sum of this many digits fits a byte.
+const MOST: usize = 28;
 /// Sixteen of these, from some index on, keep the first bytes of a vector.
 const KEEP: [u8; 32] = *b"\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0";
 /// Likewise, its even bytes or its odd ones.
@@ -65,7 +67,7 @@ pub(crate) fn luhn_sum(text: &[u8], from_last: bool) -> Option<u64> {
     let (tail, head) = match length {
         0..=8 => (u64x2::from([0, word(text, length)]), u64x2::ZERO),
         9..16 => (u64x2::from([word(text, length - 8), word(&text[length - 8..], 8)]), u64x2::ZERO),
-        16..=32 => (
+        16..=MOST => (
             vector(text, length - 16)? ^ each(b'0'),
             (vector(text, 0)? ^ each(b'0')) & vector(&KEEP, 32 - length)?,
         ),
@@ -78,7 +80,7 @@ pub(crate) fn luhn_sum(text: &[u8], from_last: bool) -> Option<u64> {
     let eights = ((again[0] + each(3)) & each(8)) + ((again[1] + each(3)) & each(8));
     let [low, high] =
         (tail + head + again[0] + again[1] - eights - eights.unbounded_shr_scalar(3)).to_array();
-    let sum = (low.wrapping_mul(ONES) >> 56) + (high.wrapping_mul(ONES) >> 56);
+    let sum = low.wrapping_add(high).wrapping_mul(ONES) >> 56;
     (strays.to_array()[0] | strays.to_array()[1] == 0).then_some(sum)
 }
 
@@ -101,7 +103,7 @@ fn each(byte: u8) -> u64x2 {
 
 #[inline(never)]
 fn long_luhn_sum(text: &[u8], from_last: bool) -> Option<u64> {
-    text.rchunks(32).try_fold(0, |sum, piece| Some(sum + luhn_sum(piece, from_last)?))
+    text.rchunks(MOST).try_fold(0, |sum, piece| Some(sum + luhn_sum(piece, from_last)?))
 }
 
 #[cfg(test)]

@@ -48,8 +48,8 @@ pub fn run(file: &str) {
         tail_us(|| segments.next_id().unwrap())
     );
 
-    // Refill threads wait five seconds for more work.
-    thread::sleep(Duration::from_secs(6));
+    // A refill thread waits five seconds for more work, and may then have a last renewal to make.
+    thread::sleep(Duration::from_secs(12));
     let calls = store.1.load(Relaxed);
     thread::sleep(Duration::from_secs(2));
     let (threads, calls) = (status("Threads") - 1, store.1.load(Relaxed) - calls);
@@ -57,9 +57,12 @@ pub fn run(file: &str) {
 
     let ids = Snowflake::builder().store(file).lanes(64).build().unwrap();
     let draw = |count: u64| (0..count).for_each(|_| _ = black_box(ids.next_id().unwrap()));
-    draw(100_000_000);
+    // The first billion starts the refill threads, whose stacks would count.
+    draw(1_000_000_000);
     let (before_kb, start) = (status("RssAnon"), Instant::now());
     draw(1_000_000_000);
     let (grown_kb, seconds) = (status("RssAnon") - before_kb, start.elapsed().as_secs_f64());
-    println!("limit\tGrowth of the process over a billion IDs\t{grown_kb} KB, in {seconds:.0} s");
+    println!(
+        "limit\tGrowth of the process over a second billion IDs\t{grown_kb} KB, in {seconds:.0} s"
+    );
 }

@@ -38,8 +38,9 @@ pub(crate) struct Loan {
 }
 
 /// Only the holder writes these, so they need no ordering. It keeps its own copy of the terms,
-/// since another thread may replace the loan's at any moment.
+/// since another thread may replace the loan's at any moment, and has a cache line to itself.
 #[derive(Default)]
+#[repr(align(64))]
 struct Hand {
     /// The loan's state as the holder left it.
     state: AtomicU64,

@@ -9,15 +9,25 @@ public final class Segments extends IdGenerator {
   static final int KIND = 1;
   private final SharedRun run;
 
+  /** Kept here, it is one load nearer: a tenth of a call. */
+  private volatile SharedRun.Run latest;
+
   private Segments(Builder builder) {
     super(KIND, builder);
     run = new SharedRun(engine);
+    latest = run.latest();
   }
 
   @Override
   public long nextId() {
+    long id = latest.take();
+    return id != SharedRun.NONE ? id : renew();
+  }
+
+  private long renew() {
     try {
       long id = run.next();
+      latest = run.latest();
       if (id == SharedRun.NONE) {
         id = engine.one();
         run.end();

@@ -17,7 +17,7 @@ final class SharedRun {
 
   /** As a number, it is the index of its next ID. */
   @SuppressWarnings("serial")
-  private static final class Run extends AtomicLong {
+  static final class Run extends AtomicLong {
     final long first;
     final long count;
     final long notices;
@@ -27,6 +27,11 @@ final class SharedRun {
       this.first = first;
       this.count = count;
       this.notices = notices;
+    }
+
+    long take() {
+      long index = notices == NOTICES.get() ? getAndIncrement() : Long.MAX_VALUE;
+      return index < count ? first + index : NONE;
     }
   }
 
@@ -43,22 +48,16 @@ final class SharedRun {
     this.engine = engine;
   }
 
+  /** The latest run. One that has been ended gives no more, so it is safe to keep. */
+  Run latest() {
+    return run;
+  }
+
   long next() throws RawException {
-    long id = take(NOTICES.get());
-    return id != NONE ? id : renew();
-  }
-
-  private long take(long notices) {
-    Run current = run;
-    long index = current.notices == notices ? current.getAndIncrement() : Long.MAX_VALUE;
-    return index < current.count ? current.first + index : NONE;
-  }
-
-  private long renew() throws RawException {
     lock.lock();
     try {
       long notices = NOTICES.get();
-      long id = take(notices);
+      long id = run.take();
       if (id == NONE) {
         id = engine.lease(retire());
       }
