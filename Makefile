@@ -96,6 +96,7 @@ bench: dist/tickmint servers bench-jvm bench-swift
 	cd bench && rm -rf node_modules/tickmint && npm install --silent --no-save --no-audit --no-fund ../$(TARBALL)
 	cargo build --release --locked --manifest-path bench/rust/Cargo.toml --target-dir target
 	$(VENV)/python bench/report.py $(BENCH)
+	$(TEST_BIN)/biome format --write docs/benchmarks.md
 
 clean:
 	rm -rf build dist target node_modules {bench,tests,tests/bundlers}/node_modules

@@ -118,5 +118,6 @@ def chart(rows: list[Row]) -> str:
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="720" height="{46 + len(pairs) * 44}" '
         'font-family="sans-serif" font-size="13" fill="#16211c">\n'
+        "<title>One ID in a burst</title>\n"
         '<rect width="100%" height="100%" fill="white"/>\n' + "\n".join(parts) + "\n</svg>\n"
     )

@@ -31,7 +31,7 @@ lint-python: build/python-test build/python-installed
 	$(VENV)/ruff format --check
 	$(VENV)/ruff check
 	$(VENV)/mypy
-	cd build && $(VENV)/python -m mypy.stubtest tickmint
+	cd build && $(VENV)/python -m mypy.stubtest tickmint._native
 
 # This also runs tests/, which holds what spans languages: shared stores, examples and docs.
 test-python: build/python-test build/python-installed
