@@ -28,7 +28,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
             Err(error) => assert!(error.position().is_none_or(|at| at < text.chars().count())),
         }
     }
-    // No number fits two of these formats.
+    // Two of the formats have 19 digits, and read them differently.
     let parser = OrderParser::new(FORMATS.to_vec()).unwrap();
-    assert_eq!(parser.parse(text).is_ok(), FORMATS.iter().any(|format| format.is_valid(text)));
+    let fitting = FORMATS.iter().filter(|format| format.is_valid(text)).count();
+    assert_eq!([parser.parse(text).is_ok(), parser.is_valid(text)], [fitting == 1; 2]);
 });
