@@ -6,7 +6,9 @@ import Tickmint
 typealias Call = (Int) throws -> Int
 
 /// The two take turns, and each gets the median of its rounds. Each call gives `values`.
-func race(_ job: String, calls: Int = 2000, values: Int = 1, _ ours: Call, _ name: String, _ floor: Call) throws {
+func race(
+  _ job: String, calls: Int = 2000, values: Int = 1, _ ours: Call, _ name: String, _ floor: Call
+) throws {
   let rounds = values > 10_000 ? 5 : 101
   var sum = 0
   func time(_ call: Call) throws -> Double {
@@ -25,22 +27,29 @@ let store = Store.location("\(NSTemporaryDirectory())/tickmint-\(UUID()).db")
 let key = String(repeating: "5f", count: 32)
 let wide = try Snowflake(store: store, lanes: 16)
 let clock: Call = { _ in Int(Date().timeIntervalSince1970) }
-let hosted = try Snowflake(store: .location("memory:"), clock: { Int64(Date().timeIntervalSince1970 * 1000) })
+let hosted = try Snowflake(
+  store: .location("memory:"), clock: { Int64(Date().timeIntervalSince1970 * 1000) })
 let (segments, hlc) = (try Segments(store: store), try Hlc())
 try race("ID, burst", { _ in Int(try wide.nextId()) }, "Date()", clock)
-try race("ID, sustained, 16 lanes", calls: 300_000, { _ in Int(try wide.nextId()) }, "Date()", clock)
+try race(
+  "ID, sustained, 16 lanes", calls: 300_000, { _ in Int(try wide.nextId()) }, "Date()", clock)
 try race("ID, burst, host clock", { _ in Int(try hosted.nextId()) }, "Date()", clock)
 try race("segment ID", { _ in Int(try segments.nextId()) }, "Date()", clock)
 try race("HLC now", { _ in Int(try hlc.now()) }, "Date()", clock)
 let stamp = try hlc.now()
 try race("HLC update", { Int(try hlc.update(stamp - Int64($0))) }, "Date()", clock)
 for count in [10, 1000, 1_000_000, 10_000_000] {
-  try race("batch of \(count)", calls: max(1, 1000 / count), values: count, { _ in Int(try wide.nextIds(count)[count - 1]) }, "filling memory", { Array($0..<$0 + count)[Int.random(in: 0..<count)] })
+  try race(
+    "batch of \(count)", calls: max(1, 1000 / count), values: count,
+    { _ in Int(try wide.nextIds(count)[count - 1]) }, "filling memory",
+    { Array($0..<$0 + count)[Int.random(in: 0..<count)] })
 }
 
 let format = try OrderFormat("{YYMMDDHH}{shop:2}{serial:10}{luhn}")
 let orders = try OrderNumbers(store: store, format: format)
-try race("order number", { try orders.nextNumber(["shop": Int64($0 % 4)]).utf8.count }, "String(format:)", { String(format: "2310151407%010d", $0).utf8.count })
+try race(
+  "order number", { try orders.nextNumber(["shop": Int64($0 % 4)]).utf8.count }, "String(format:)",
+  { String(format: "2310151407%010d", $0).utf8.count })
 
 let ids = (0..<1024).map { _ in Int64.random(in: 1 << 56..<1 << 62) }
 let (decimals, texts) = (ids.map(String.init), try ids.map { try TextForm.base62.encode($0) })
@@ -50,6 +59,8 @@ let scrambler = try Scrambler(key: key)
 try race("Luhn, 19 digits", { CheckDigit.luhn.isValid(decimals[$0]) ? 1 : 0 }, "Int(text)", parse)
 try race("parse order number", { Int(try format.parse(numbers[$0]).serial) }, "Int(text)", parse)
 try race("decode", { Int(try wide.layout.decode(ids[$0]).unixMs) }, "Date()", clock)
-try race("to base 62", { try TextForm.base62.encode(ids[$0]).utf8.count }, "String(radix:)", { String(ids[$0], radix: 36).utf8.count })
+try race(
+  "to base 62", { try TextForm.base62.encode(ids[$0]).utf8.count }, "String(radix:)",
+  { String(ids[$0], radix: 36).utf8.count })
 try race("from base 62", { Int(try TextForm.base62.decode(texts[$0])) }, "Int(text)", parse)
 try race("scramble", { Int(try scrambler.encode(ids[$0])) }, "Date()", clock)

@@ -9,13 +9,16 @@ public final class OrderNumbers: Generator, @unchecked Sendable {
   /// Checks the options, and connects to nothing. `zone` is like `Asia/Shanghai` or `+08:00`.
   public init(
     store: Store? = nil, name: String? = nil, format: OrderFormat? = nil, zone: String? = nil,
-    scrambleKey: String? = nil, newSinceMs: Int64? = nil, formerLength: Int64? = nil, timeoutMs: Int64? = nil,
+    scrambleKey: String? = nil, newSinceMs: Int64? = nil, formerLength: Int64? = nil,
+    timeoutMs: Int64? = nil,
     clock: UnixClock? = nil
   ) throws {
     self.format = try format ?? OrderFormat()
     try super.init(
       kind: 2, store: store, clock: clock,
-      texts: ["name": name, "format": self.format.description, "zone": zone, "scramble_key": scrambleKey],
+      texts: [
+        "name": name, "format": self.format.description, "zone": zone, "scramble_key": scrambleKey,
+      ],
       numbers: ["new_since_ms": newSinceMs, "former_length": formerLength, "timeout_ms": timeoutMs])
   }
 

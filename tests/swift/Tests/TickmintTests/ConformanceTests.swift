@@ -45,7 +45,8 @@ final class ConformanceTests: XCTestCase {
         fails(code.text) { try parser.parse(input) }
       } else {
         let order = try parser.parse(input)
-        XCTAssertEqual([order.text, order.format.description], [row["text"]!.text, row["format"]!.text])
+        XCTAssertEqual(
+          [order.text, order.format.description], [row["text"]!.text, row["format"]!.text])
       }
     }
   }
@@ -141,7 +142,8 @@ final class ConformanceTests: XCTestCase {
         store: store, start: number("start"), end: number("end"), step: number("step"))
     case "orders":
       return try OrderNumbers(
-        store: store, format: OrderFormat(text("format")), zone: text("zone"), scrambleKey: text("scramble_key"), clock: clock)
+        store: store, format: OrderFormat(text("format")), zone: text("zone"),
+        scrambleKey: text("scramble_key"), clock: clock)
     default:
       return try Hlc(store: store, node: text("node"), last: number("last"), clock: clock)
     }
