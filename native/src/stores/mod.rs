@@ -47,13 +47,13 @@ fn unknown_kind() -> Error {
 /// What the refill threads of one generator call.
 #[derive(Clone)]
 pub(crate) struct Stores {
-    main: Main,
+    pub main: Main,
     #[cfg(feature = "sqlite")]
     fallback: Option<Arc<sqlite::Sqlite>>,
 }
 
 #[derive(Clone)]
-enum Main {
+pub(crate) enum Main {
     BuiltIn(Arc<dyn Backend>),
     Host(Arc<dyn Store>),
 }
