@@ -3,7 +3,7 @@
 use alloc::boxed::Box;
 use core::ops::{Deref, DerefMut};
 
-use super::{config::Config, location::StoreLocation, settings::Settings};
+use super::{config::Config, kind::Kind, location::StoreLocation, settings::Settings};
 use crate::{
     issue::{hlc::Hlc, issuer::Issuer, orders::Numbers, segments::Segments, snowflake::Snowflake},
     reserve::{Reservation, keys},
@@ -21,20 +21,24 @@ impl AnyIssuer {
         let Config { name, mode, store, timeout_ms, .. } = config;
         match config.settings.clone() {
             Settings::Snowflake(own) => {
+                assert!(Kind::Snowflake.is_linked());
                 let first = keys::snowflake_settings(name, &own.layout);
                 let in_memory = *store == Some(StoreLocation::Memory);
                 let issuer = Snowflake::new(own, *mode, in_memory, *timeout_ms, random.fork());
                 (Self::Other(Box::new(issuer)), first)
             }
             Settings::Segments(own) => {
+                assert!(Kind::Segments.is_linked());
                 let first = keys::settings(name, "segment", own.table.as_deref().unwrap_or(""));
                 (Self::Segments(Box::new(Segments::new(own, name))), first)
             }
             Settings::Orders(own) => {
+                assert!(Kind::OrderNumbers.is_linked());
                 let first = keys::order_settings(name, &own.format, own.scrambler.as_ref());
                 (Self::Other(Box::new(Numbers::new(own, name))), first)
             }
             Settings::Hlc(own) => {
+                assert!(Kind::Hlc.is_linked());
                 let issuer = Hlc::new(own, store.is_some(), random.u64(..));
                 (Self::Other(Box::new(issuer)), keys::settings(name, "hlc", ""))
             }
@@ -55,7 +59,10 @@ impl Deref for AnyIssuer {
 
     fn deref(&self) -> &Self::Target {
         match self {
-            Self::Segments(segments) => &**segments,
+            Self::Segments(segments) => {
+                assert!(Kind::Segments.is_linked());
+                &**segments
+            }
             Self::Other(issuer) => &**issuer,
         }
     }
@@ -64,7 +71,10 @@ impl Deref for AnyIssuer {
 impl DerefMut for AnyIssuer {
     fn deref_mut(&mut self) -> &mut Self::Target {
         match self {
-            Self::Segments(segments) => &mut **segments,
+            Self::Segments(segments) => {
+                assert!(Kind::Segments.is_linked());
+                &mut **segments
+            }
             Self::Other(issuer) => &mut **issuer,
         }
     }

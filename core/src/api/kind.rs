@@ -19,6 +19,18 @@ impl Kind {
     /// All of them.
     pub const ALL: [Self; 4] = [Self::Snowflake, Self::Segments, Self::OrderNumbers, Self::Hlc];
 
+    /// Whether this build has the kind's Cargo feature. A generator of another kind cannot be made,
+    /// and asserting this lets the linker drop its code.
+    #[inline(always)]
+    pub const fn is_linked(self) -> bool {
+        match self {
+            Self::Snowflake => cfg!(feature = "snowflake"),
+            Self::Segments => cfg!(feature = "segments"),
+            Self::OrderNumbers => cfg!(feature = "orders"),
+            Self::Hlc => cfg!(feature = "hlc"),
+        }
+    }
+
     /// `snowflake`, `segments`, `orders` or `hlc`.
     pub fn as_str(self) -> &'static str {
         match self {
