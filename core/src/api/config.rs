@@ -48,7 +48,8 @@ impl Config {
         let timeout_ms = options.number(TIMEOUT_MS)?;
         let host_clock = kind != Kind::Segments && options.callback(CLOCK)?;
         let (one_machine, store) = (options.switch(ONE_MACHINE)?, options.remove(STORE.name));
-        let may_meet_other_devices = matches!(store, Some(Value::DeviceStore)) && !one_machine;
+        let is_on_device = matches!(store, Some(Value::DeviceStore));
+        let may_meet_other_devices = is_on_device && !one_machine;
         let store = match store {
             None => None,
             Some(Value::Host | Value::DeviceStore) => Some(StoreLocation::Host),
@@ -60,7 +61,10 @@ impl Config {
                 return Err(wrong_type(STORE.name, "a path, a URL or an object with reserve"));
             }
         };
-        let (settings, mode) = Settings::new(kind, options, store.is_some(), &*platform)?;
+        let is_remote =
+            matches!(store, Some(StoreLocation::Url(_) | StoreLocation::Host)) && !is_on_device;
+        let (settings, mode) =
+            Settings::new(kind, options, store.is_some(), is_remote, &*platform)?;
         match (&settings, &store) {
             (Settings::Snowflake(own), _)
                 if may_meet_other_devices && own.worker == Worker::Any =>

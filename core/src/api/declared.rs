@@ -114,9 +114,13 @@ options! {
     /// If the clock goes back further than the wait and by this much at most, the generator claims
     /// another worker number, and its next IDs are lower than its last. It needs a store.
     SPARE_MS = "spare_ms" for [Snowflake], Millis, range 0..=DAY_MS, default 0;
-    /// The longest store outage that a busy generator stocks up for. The default is a minute, or
-    /// two seconds if there are fewer than 256 worker numbers to claim.
+    /// How far ahead a generator in use reserves. It rides out a store outage of two thirds of this.
+    /// The default is a minute, or two seconds if there are fewer than 256 worker numbers to claim.
+    /// With 0, it lets its number go between calls.
     TICKS_AHEAD_MS = "reserve_ahead_ms" for [Snowflake], Millis, range 0..=DAY_MS;
+    /// What `tickmint inspect --store` shows as the holder of this generator's worker numbers: up to
+    /// 64 of `A-Z a-z 0-9 . _ - @`. The default is the program and the host, as in `shop.py@web-1`.
+    LABEL = "label" for [Snowflake], Text;
 
     /// The lowest ID. Raising it later skips ahead.
     START = "start" for [Segments], Id, range 0..=MAX_MARK - 1, default 1;
@@ -148,6 +152,11 @@ options! {
     /// How far ahead of the clock a remote stamp may be. One that is further ahead fails with
     /// `drift_exceeded`, and changes nothing.
     MAX_DRIFT_MS = "max_drift_ms" for [Hlc], Millis, range 0..=hlc::END >> COUNTER_BITS, default 60_000;
+    /// How far ahead a clock in use reserves. It rides out a store outage of three quarters of this,
+    /// and after a restart its stamps may be this far ahead. It is at most three quarters of
+    /// `max_drift_ms`. The default is that or 45 seconds, whichever is less, and 0 for a store on
+    /// the same device.
+    STAMPS_AHEAD_MS = "reserve_ahead_ms" for [Hlc], Millis, range 0..=DAY_MS;
 
     /// Vouches that all generators of the store run on this machine. A file store needs it on a
     /// platform that replicates containers, such as Kubernetes. So does a browser's store, for a

@@ -19,6 +19,7 @@ use crate::{
     },
     reserve::{
         Failure, MemoryStore, Poll, Reply,
+        outage::Outage,
         refill::{Refill, no_answer},
     },
 };
@@ -32,7 +33,7 @@ const FRESH_SEAM_MS: u64 = 600_000;
 ///
 /// A driver serves a call from the [`Lender`] if it can, and otherwise by repeating
 /// [`take`](Self::take). After each `take`, `answer` and `health` it sends what
-/// [`poll_request`](Self::poll_request) gives, until that gives no more.
+/// [`poll_request`](Self::poll_request) gives, until that gives no more or names a later time.
 pub struct Generator {
     config: Config,
     issuer: AnyIssuer,
@@ -63,6 +64,7 @@ impl Generator {
                 settings,
                 issuer.fence_keys(&config.name),
                 config.timeout_ms,
+                config.platform.works_between_calls(),
                 random.fork(),
             ),
             issuer,
@@ -152,6 +154,7 @@ impl Generator {
             now.wall_ms = self.lending.admit(reading?, call.readings_before.take());
         }
         self.check_reading(now)?;
+        let is_new_call = call.timer.is_none();
         let timer = call.timer.get_or_insert(Timer {
             started_ms: now.mono_ms,
             deadline_ms: now.mono_ms + self.config.timeout_ms,
@@ -164,6 +167,9 @@ impl Generator {
         if self.config.store.is_some() {
             self.refill.last_call_ms = Some(now.mono_ms);
             self.refill.expire(now.mono_ms, &mut self.meter);
+        }
+        if self.config.has_outside_store() {
+            self.refill.usage.note(is_new_call, now.wall_ms, now.mono_ms);
         }
         loop {
             if let Some(error) = &self.refill.stopped {
@@ -233,31 +239,39 @@ impl Generator {
             .with(Figure::Found, now.wall_ms))
     }
 
+    /// How long a dry call waits before its next step. An answer wakes it sooner.
     fn wait_for_store(&mut self, call: &mut Call, timer: Timer, mono_ms: u64) -> Result<u64> {
-        let failures = self.meter.stats.reservation_failures;
-        let failures_before = *call.failures_before.get_or_insert_with(|| {
-            self.refill.retry_now();
-            failures
-        });
+        let (failures, timeout_ms) =
+            (self.meter.stats.reservation_failures, self.config.timeout_ms);
         let spare = self.may_fall_back();
-        match &self.refill.failure {
-            Some(Failure::Lasting(error))
-                if failures > failures_before
-                    && !(spare && error.code() == Code::StoreUnavailable) =>
-            {
-                Err(error.clone())
+        let is_first_wait = call.failures_before.is_none();
+        let has_failed = failures > *call.failures_before.get_or_insert(failures);
+        let mut due_ms = mono_ms + MAX_WAIT_MS;
+        if let Some(outage) = &mut self.refill.outage {
+            let error = outage.failure.error();
+            let gives_up_at_ms = outage.gives_up_at_ms(timer.started_ms, timeout_ms);
+            let is_hopeless = match (&outage.failure, gives_up_at_ms) {
+                _ if spare && error.code() == Code::StoreUnavailable => false,
+                (_, Some(at_ms)) => has_failed || mono_ms >= at_ms,
+                (failure, None) => has_failed && matches!(failure, Failure::Lasting(_)),
+            };
+            if is_hopeless || mono_ms >= timer.deadline_ms {
+                return Err(error.clone());
             }
-            // An answer wakes the caller, but it may take a step to send a retry, or to turn from a
-            // silent store to the fallback.
-            _ if mono_ms < timer.deadline_ms => {
-                let turns_ms = timer.started_ms + patience_ms(self.config.timeout_ms);
-                let turns_in_ms = turns_ms.checked_sub(mono_ms).filter(|&ms| spare && ms > 0);
-                let due = [self.refill.retry_in_ms(mono_ms), turns_in_ms];
-                Ok(due.into_iter().flatten().min().unwrap_or(MAX_WAIT_MS))
+            if is_first_wait {
+                outage.retry_at_ms = 0;
             }
-            Some(failure) => Err(failure.error().clone()),
-            None => Err(no_answer(self.config.timeout_ms)),
+            due_ms = Some(outage.retry_at_ms).filter(|&at_ms| at_ms > mono_ms).unwrap_or(due_ms);
         }
+        if mono_ms >= timer.deadline_ms {
+            return Err(no_answer(timeout_ms));
+        }
+        // It takes a step to turn from a silent store to the fallback.
+        let turns_ms = Some(timer.started_ms + patience_ms(timeout_ms));
+        Ok(turns_ms
+            .filter(|&at_ms| spare && at_ms > mono_ms)
+            .map_or(due_ms, |at_ms| at_ms.min(due_ms))
+            - mono_ms)
     }
 
     fn serve_from_memory(&mut self, Now { wall_ms, mono_ms }: Now) -> bool {
@@ -284,6 +298,12 @@ impl Generator {
         poll
     }
 
+    /// Counts a request's timeout from `mono_ms`, for a driver that has kept it in a queue until
+    /// then. Returns whether its ticket is still open, and so whether it is worth sending.
+    pub fn postpone(&mut self, ticket: u64, mono_ms: u64) -> bool {
+        self.refill.postpone(ticket, mono_ms)
+    }
+
     /// Hands over what came of a request. A ticket that has been closed is ignored.
     pub fn answer(&mut self, ticket: u64, reply: Result<Reply, Failure>, mono_ms: u64) {
         self.settle();
@@ -302,7 +322,7 @@ impl Generator {
     pub fn poll_file(&mut self, mono_ms: u64) -> Option<FileJob> {
         // The fallback is told how the store fails, since it serves only while the store is
         // unavailable, and not when the store cannot be trusted.
-        let failure = self.refill.failure.as_ref().map(|failure| failure.error().code());
+        let failure = self.refill.failure().map(|failure| failure.error().code());
         self.refill.last_call_ms.filter(|_| self.refill.stopped.is_none())?;
         let job =
             self.issuer.with_fallback()?.poll_file(self.config.timeout_ms, failure, mono_ms)?;
@@ -380,7 +400,7 @@ impl Generator {
     /// The host's error that this generator holds, if its store has thrown one. Any method may
     /// drop it, so a driver that calls them under a lock keeps a reference until it has unlocked.
     pub fn held_cause(&self) -> Option<&Cause> {
-        self.refill.failure.as_ref()?.error().host_cause()
+        self.refill.failure()?.error().host_cause()
     }
 
     /// What is counted with the feature `native`.
@@ -414,7 +434,7 @@ impl Generator {
                 .set(Figure::UnixMs, seam.unix_ms);
         }
         let spare = self.may_fall_back();
-        if let (None, Some(failure)) = (&self.refill.stopped, &self.refill.failure) {
+        if let (None, Some(Outage { failure, .. })) = (&self.refill.stopped, &self.refill.outage) {
             self.refill.last_call_ms = Some(mono_ms);
             let dry = !spare && (self.issuer.stock() == 0 || health.runway_ms == Some(0));
             health.fail(if dry { Status::Down } else { Status::Degraded }, failure.error());

@@ -17,6 +17,16 @@ pub trait Platform: Send + Sync {
         None
     }
 
+    /// Names the program and the machine, for the label that a claim leaves.
+    fn label(&self) -> Option<String> {
+        None
+    }
+
+    /// Whether requests go on while no call is waiting. On an edge runtime they may be cut off.
+    fn works_between_calls(&self) -> bool {
+        false
+    }
+
     /// A time zone with a name such as `Asia/Shanghai`.
     fn zone(&self, _name: &str) -> Option<Arc<dyn Zone>> {
         None

@@ -1,6 +1,6 @@
 //! Reading the options of each kind of generator, and checking them against each other.
 
-use alloc::format;
+use alloc::{format, string::String};
 
 use super::{
     declared::*,
@@ -16,7 +16,7 @@ use crate::{
         snowflake::{self, SMALL_POOL, Worker},
     },
     report::{Error, Mode, Name, Result},
-    values::{Layout, MAX_MARK, OrderFormat, SerialScrambler, find_zone, in_range},
+    values::{Layout, MAX_MARK, MAX_NAME, OrderFormat, SerialScrambler, find_zone, in_range},
 };
 
 #[derive(Clone)]
@@ -29,18 +29,22 @@ pub(super) enum Settings {
 
 impl Settings {
     /// Reads all the options that are left, and works out who guarantees that nothing repeats.
+    /// `is_remote` is whether the store may be on another machine.
     pub fn new(
         kind: Kind,
         mut options: Options,
         stored: bool,
+        is_remote: bool,
         platform: &dyn Platform,
     ) -> Result<(Self, Mode)> {
         let exclusive = kind == Kind::Snowflake && options.switch(EXCLUSIVE)?;
         let settings = match kind {
-            Kind::Snowflake => Self::Snowflake(snowflake(&mut options, stored, exclusive)?),
+            Kind::Snowflake => {
+                Self::Snowflake(snowflake(&mut options, stored, exclusive, platform)?)
+            }
             Kind::Segments => Self::Segments(segments(&mut options)?),
             Kind::OrderNumbers => Self::Orders(orders(&mut options, platform)?),
-            Kind::Hlc => Self::Hlc(hlc(&mut options)?),
+            Kind::Hlc => Self::Hlc(hlc(&mut options, is_remote)?),
         };
         options.finish(kind)?;
         let mode = match &settings {
@@ -64,7 +68,12 @@ pub(super) fn conflict(option: &Declared, reason: &str) -> Error {
     err!(InvalidConfig, "{name} {reason}").about(&name)
 }
 
-fn snowflake(options: &mut Options, stored: bool, exclusive: bool) -> Result<snowflake::Settings> {
+fn snowflake(
+    options: &mut Options,
+    stored: bool,
+    exclusive: bool,
+    platform: &dyn Platform,
+) -> Result<snowflake::Settings> {
     let layout: Layout = options.text(LAYOUT)?.as_deref().unwrap_or("default").parse()?;
     let (worker, pool_size) = worker(options, layout.workers())?;
     let lanes = options.number(LANES)?;
@@ -78,6 +87,7 @@ fn snowflake(options: &mut Options, stored: bool, exclusive: bool) -> Result<sno
         wait_ms: options.number(WAIT_MS)? as i64,
         spare_ms: options.number(SPARE_MS)? as i64,
         reserve_ahead_ms: options.optional(TICKS_AHEAD_MS)?.unwrap_or(ahead_ms),
+        label: label(options, platform)?,
         lanes: lanes as usize,
         layout,
         worker,
@@ -96,6 +106,23 @@ fn snowflake(options: &mut Options, stored: bool, exclusive: bool) -> Result<sno
         return Ok(settings);
     };
     Err(conflict(option, reason))
+}
+
+/// The label that was given, or else as much of the platform's as may stand in a store key.
+fn label(options: &mut Options, platform: &dyn Platform) -> Result<String> {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || matches!(c, '.' | '_' | '-' | '@');
+    match options.text(LABEL)? {
+        Some(text) if (1..=MAX_NAME).contains(&text.len()) && text.chars().all(is_plain) => {
+            Ok(text)
+        }
+        Some(_) => Err(conflict(LABEL, "must be 1 to 64 characters of A-Z a-z 0-9 . _ - @")),
+        None => {
+            let text = platform.label().unwrap_or_else(|| "unnamed".into());
+            // The end of a host's name is what tells the pods of one deployment apart.
+            let kept = text.chars().skip(text.chars().count().saturating_sub(MAX_NAME));
+            Ok(kept.map(|c| if is_plain(c) { c } else { '_' }).collect())
+        }
+    }
 }
 
 /// Which worker numbers may be used, and how many those are.
@@ -183,10 +210,17 @@ fn orders(options: &mut Options, platform: &dyn Platform) -> Result<orders::Sett
     Ok(orders::Settings { format, scrambler, zone, zone_name })
 }
 
-fn hlc(options: &mut Options) -> Result<hlc::Settings> {
-    Ok(hlc::Settings {
-        node: options.name(NODE)?,
-        last: options.optional(LAST)?,
-        max_drift_ms: options.number(MAX_DRIFT_MS)?,
-    })
+fn hlc(options: &mut Options, is_remote: bool) -> Result<hlc::Settings> {
+    let max_drift_ms = options.number(MAX_DRIFT_MS)?;
+    // A restarted clock goes on from the end of its grant, and peers must still take its stamps.
+    let most_ms = max_drift_ms / 4 * 3;
+    let default_ms = if is_remote { most_ms.min(45_000) } else { 0 };
+    let reserve_ahead_ms = options.optional(STAMPS_AHEAD_MS)?.unwrap_or(default_ms);
+    if reserve_ahead_ms > most_ms {
+        let reason = "is over three quarters of the drift that is allowed, so other nodes could \
+                      refuse this clock's stamps after a restart";
+        return Err(conflict(STAMPS_AHEAD_MS, reason));
+    }
+    let (node, last) = (options.name(NODE)?, options.optional(LAST)?);
+    Ok(hlc::Settings { node, last, max_drift_ms, reserve_ahead_ms })
 }

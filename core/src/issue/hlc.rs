@@ -8,6 +8,9 @@
 //! never issue the same stamp. Clocks with random nodes differ in their text anyway, so they share
 //! one mark. Each starts from that mark and keeps it above its own stamps, which means that many
 //! such clocks push it no further than one does.
+//!
+//! A clock in use reserves `reserve_ahead_ms` ahead, to ride out an outage. Nothing tells its
+//! successor how much of that was used, so after a restart stamps may be that far ahead.
 
 use alloc::{format, string::String, vec, vec::Vec};
 use core::{fmt::Write, ops::Range};
@@ -42,6 +45,7 @@ pub(crate) struct Settings {
     pub node: Option<String>,
     pub last: Option<u64>,
     pub max_drift_ms: u64,
+    pub reserve_ahead_ms: u64,
 }
 
 pub(crate) struct Hlc {
@@ -99,6 +103,20 @@ impl Hlc {
         let margin = (age_ms << COUNTER_BITS).max(self.issued).max(FIRST_BLOCK);
         let ahead = start + margin.min(self.ahead_ms << COUNTER_BITS);
         ahead.max((self.wall_ms + self.ahead_ms) << COUNTER_BITS)
+    }
+
+    /// If the clock is in use: the Unix time that its grant should reach, and how many milliseconds
+    /// are left until that is worth a renewal.
+    fn keeping(&self, context: &Context<'_>) -> Option<(u64, u64)> {
+        let keep_ms = self.settings.reserve_ahead_ms;
+        let wall_ms = context.kept.filter(|_| keep_ms > 0)? as u64;
+        // A clock that is ahead of the store's must not push a shared mark further than others do.
+        let end_ms =
+            (wall_ms.min(context.store_ms + SKEW_MS) + keep_ms).max(wall_ms + self.ahead_ms);
+        let span_ms = end_ms - wall_ms;
+        let slack_ms = context.spread(span_ms / 6..span_ms / 5).max(self.ahead_ms / 2);
+        let due_in_ms = ((self.granted.end >> COUNTER_BITS) + slack_ms).saturating_sub(end_ms);
+        (end_ms < END >> COUNTER_BITS).then_some((end_ms, due_in_ms))
     }
 
     fn key(&self, name: &str) -> String {
@@ -220,22 +238,25 @@ impl Asker for Hlc {
             (self.need.0.count(context.mono_ms) > 0, self.settings.node.is_none());
         let head = self.next.max(self.granted.start).max(if dry { self.need.1 } else { 0 });
         let floor = if is_shared { head } else { head.max(self.known) };
-        if !context.asking.is_empty() || floor >= END || !(dry || self.issued > 0) {
+        let keeping = self.keeping(context);
+        let is_due = keeping.is_some_and(|(_, due_in_ms)| due_in_ms == 0);
+        if !context.asking.is_empty() || floor >= END || !(dry || is_due || self.issued > 0) {
             return None;
         }
         // A grant that is lost must end before the fence of the seam, which lies at this stamp.
         let covered = |reach_ms| (context.store_ms + SKEW_MS + reach_ms + 1) << COUNTER_BITS;
         let least = (floor + FIRST_BLOCK).max((self.wall_ms + self.ahead_ms) << COUNTER_BITS);
-        let lead_ms = least.saturating_sub(covered(0)).div_ceil(1 << COUNTER_BITS);
+        let kept_end = keeping.map_or(0, |(end_ms, _)| end_ms << COUNTER_BITS);
+        let lead_ms = least.max(kept_end).saturating_sub(covered(0)).div_ceil(1 << COUNTER_BITS);
         let is_wild = lead_ms > self.settings.max_drift_ms.max(MAX_AHEAD_MS);
         let most = if is_wild { END } else { covered(self.reach_ms).max(least) };
         let aim = |start| self.aim(start).min(most);
-        if !dry && self.granted.end.saturating_sub(head) * 2 >= aim(head) - head {
+        if !dry && !is_due && self.granted.end.saturating_sub(head) * 2 >= aim(head) - head {
             return None;
         }
         // If the mark is higher than this clock knows, a tight limit makes the store refuse and
         // report the mark. A loose one would push the mark further ahead.
-        let limit = aim(if dry { floor } else { head }).max(floor + FIRST_BLOCK);
+        let limit = aim(if dry { floor } else { head }).max(floor + FIRST_BLOCK).max(kept_end);
         if is_shared && is_wild != self.is_wild {
             (self.is_wild, self.known) = (is_wild, 0);
         }
@@ -249,6 +270,10 @@ impl Asker for Hlc {
             false => Reservation { key, floor, count: limit - floor, limit },
         };
         Some(Ask::grant(reservation, Purpose::Stamps, self.known))
+    }
+
+    fn due_in_ms(&self, context: &Context<'_>) -> Option<u64> {
+        self.keeping(context).map(|(_, due_in_ms)| due_in_ms).filter(|&ms| ms > 0)
     }
 
     fn answer(&mut self, answer: Answer<'_>, _meter: &mut Meter) {
@@ -278,7 +303,10 @@ impl Asker for Hlc {
         self.reach_ms = marks[0].clamp(REACH_MS, END >> COUNTER_BITS);
         if seam.unix_ms > self.seam_ms {
             self.seam_ms = seam.unix_ms;
-            let fence_ms = seam.unix_ms + SKEW_MS + self.reach_ms;
+            // The store may have lost the record of a longer reach. A copy of a given node could
+            // still be issuing from such a grant, and it has the settings of this one.
+            let own_ms = self.settings.node.as_ref().map_or(0, |_| self.settings.reserve_ahead_ms);
+            let fence_ms = seam.unix_ms + SKEW_MS + self.reach_ms.max(own_ms);
             self.next = self.next.max(fence_ms.min(END >> COUNTER_BITS) << COUNTER_BITS);
         }
     }

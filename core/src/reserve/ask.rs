@@ -11,6 +11,11 @@ pub(crate) trait Asker {
     /// The next reservation that is due and not yet under way.
     fn ask(&mut self, context: &Context<'_>) -> Option<Ask>;
 
+    /// How long it is until [`ask`](Self::ask) may have something though no call is made.
+    fn due_in_ms(&self, _context: &Context<'_>) -> Option<u64> {
+        None
+    }
+
     /// Takes in the answer to an [`Ask`].
     fn answer(&mut self, answer: Answer<'_>, meter: &mut Meter);
 
@@ -49,6 +54,8 @@ pub(crate) enum Purpose {
     Claim(u64),
     /// More ticks of a worker number that is held.
     Renewal(u64),
+    /// Records who has claimed a worker number.
+    Label,
     /// A step towards a name's place in the pool of worker numbers.
     Place,
     /// Records how far ahead grants may reach.
@@ -63,6 +70,9 @@ pub(crate) enum Purpose {
     Zone,
     /// HLC stamps.
     Stamps,
+    /// The unused past of a worker number, or a step towards it.
+    #[allow(dead_code)]
+    Backfill,
 }
 
 impl Ask {
@@ -101,4 +111,16 @@ pub(crate) struct Context<'a> {
     pub store_ms: u64,
     /// What the reservations that are under way are for.
     pub asking: &'a [&'a Purpose],
+    /// While the generator is in use, the Unix time that its clock should read now.
+    pub kept: Option<i64>,
+    /// Drawn anew with each grant.
+    pub(super) luck: u8,
+}
+
+impl Context<'_> {
+    /// A random point of `range`, which stays the same until the next grant. Renewing at such a
+    /// point keeps generators that started together from reaching the store together.
+    pub fn spread(&self, range: Range<u64>) -> u64 {
+        range.start + (range.end - range.start) * u64::from(self.luck) / 256
+    }
 }

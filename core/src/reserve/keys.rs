@@ -28,6 +28,9 @@ pub const TIME_FENCE: &str = "fence/time";
 pub const ORDER_FENCE: &str = "fence/order";
 /// How many Snowflake names have a place in the pool of worker numbers.
 pub const PLACES: &str = "places";
+/// What the keys of labels begin with.
+pub const HOLDERS: &str = "holder/";
+pub(crate) const HOUR_MS: u64 = 3_600_000;
 
 /// The time of the seam that leads to `alarm`, written once so that all who find it agree. A loss
 /// that only a running generator can show also bears the time of the seam before it.
@@ -102,6 +105,25 @@ pub fn segment(name: &str, shared: bool) -> String {
 /// What stands before the worker number in the keys of ticks.
 pub fn snowflake_prefix(name: &str) -> String {
     format!("snowflake/{name}/")
+}
+
+/// What stands before the hour in the keys of one worker number's labels.
+pub fn holder_prefix(name: &str, worker: u64) -> String {
+    format!("{HOLDERS}{name}/{worker}/")
+}
+
+/// The Unix time of a label's first claim of a worker number in the hour of `unix_ms`, or else of
+/// its last. A key cannot hold `@`, so that is written as `/`.
+pub fn holder(name: &str, worker: u64, unix_ms: u64, label: &str, is_again: bool) -> String {
+    let (hour, again) = (unix_ms / HOUR_MS, if is_again { ".again" } else { "" });
+    let mut key = format!("{}{hour}{again}/", holder_prefix(name, worker));
+    key.extend(label.chars().map(|c| if c == '@' { '/' } else { c }));
+    key
+}
+
+/// Where the backfills of a Snowflake name look for a worker number next.
+pub fn backfill(name: &str) -> String {
+    format!("backfill/{name}")
 }
 
 /// What stands before the stem in the keys of serials.

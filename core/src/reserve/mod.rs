@@ -11,10 +11,12 @@ mod contract;
 mod history;
 pub mod keys;
 pub(crate) mod margin;
+pub(crate) mod outage;
 pub(crate) mod refill;
 mod request;
 pub(crate) mod skip;
 mod store;
+mod usage;
 mod watch;
 
 pub use contract::{Check, contract};

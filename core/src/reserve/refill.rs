@@ -12,22 +12,24 @@ use super::{
     alarm::Alarm,
     ask::{Answer, Ask, Asker, Context, Purpose},
     keys,
+    outage::{Attempt, Outage},
     request::{Failure, Poll, Request},
     store::{Operation, Reply, Reservation, Sight},
+    usage::Usage,
     watch::{self, Seam, View, Watch},
 };
 use crate::{
     err,
-    report::{Error, Figure, Meter, Name},
+    report::{Code, Error, Figure, Meter, Name},
     values::MAX_MARK,
 };
 
 /// Requests that may be open at once, each on a key of its own.
-const MAX_FLIGHTS: usize = 16;
-const FIRST_RETRY_MS: u64 = 20;
-const MAX_RETRY_MS: u64 = 1000;
-/// Retries stop this long after the last call, so that an idle generator makes no store calls.
+const MAX_FLIGHTS: usize = 256;
+/// Retries stop this long after something was last wanted, unless the generator is in use.
 const RETRY_FOR_MS: u64 = 30_000;
+/// A deadline that is noticed later than this may have passed while the process was frozen.
+const LATE_MS: u64 = 500;
 /// How far the patience for one request grows when `timeout_ms` is shorter than the store needs.
 const MAX_PATIENCE_MS: u64 = 5000;
 /// How often a generator in use notes its activity, and looks for seams though it needs no grant.
@@ -65,6 +67,12 @@ struct Open {
     timeout_ms: u64,
 }
 
+impl Open {
+    fn attempt(self) -> Attempt {
+        Attempt { sent_ms: self.sent_ms, timeout_ms: self.timeout_ms, is_telling: true }
+    }
+}
+
 pub(crate) struct Refill {
     settings: Reservation,
     /// Whether the settings have been found to agree, and whether that was since the latest seam.
@@ -79,20 +87,22 @@ pub(crate) struct Refill {
     /// The store's time at the latest look, and the monotonic time then.
     looked: (u64, u64),
     activity_is_due: bool,
+    /// The most IDs or serials that the store grants at once.
+    cap: u64,
     /// Why this generator will never issue again.
     pub stopped: Option<Error>,
-    /// The latest failure, until a reservation next succeeds.
-    pub failure: Option<Failure>,
-    /// Whether a request has hung since one last succeeded. The store may still be at work on it,
-    /// so retries keep to one key, where they queue and give up instead of piling up.
-    hung: bool,
+    pub outage: Option<Outage>,
     flights: Vec<Flight>,
     last_ticket: u64,
     timeout_ms: u64,
     patience_ms: u64,
-    backoff_ms: u64,
-    retry_at_ms: u64,
+    /// Whether requests go on while no call is waiting.
+    works_between_calls: bool,
     pub last_call_ms: Option<u64>,
+    /// When the issuer last asked for something with the store healthy.
+    last_ask_ms: u64,
+    pub usage: Usage,
+    luck: u8,
     pub random: fastrand::Rng,
 }
 
@@ -101,6 +111,7 @@ impl Refill {
         settings: Reservation,
         fences: Vec<String>,
         timeout_ms: u64,
+        works_between_calls: bool,
         random: fastrand::Rng,
     ) -> Self {
         Self {
@@ -112,22 +123,29 @@ impl Refill {
             watch: Some(Watch::default()),
             looked: (0, 0),
             activity_is_due: false,
+            cap: MAX_MARK,
             stopped: None,
-            failure: None,
-            hung: false,
+            outage: None,
             flights: Vec::new(),
             last_ticket: 0,
             timeout_ms,
             patience_ms: timeout_ms,
-            backoff_ms: FIRST_RETRY_MS,
-            retry_at_ms: 0,
+            works_between_calls,
             last_call_ms: None,
+            last_ask_ms: 0,
+            usage: Usage::default(),
+            luck: 0,
             random,
         }
     }
 
     pub fn seam(&self) -> Seam {
         self.view.as_ref().map(|view| view.seam).unwrap_or_default()
+    }
+
+    /// The latest failure, until a reservation next succeeds.
+    pub fn failure(&self) -> Option<&Failure> {
+        self.outage.as_ref().map(|outage| &outage.failure)
     }
 
     /// The Unix time by the store's clock.
@@ -144,7 +162,13 @@ impl Refill {
                     self.flights.push(Flight { phase, started_ms: mono_ms, open: None });
                     self.flights.len() - 1
                 }
-                Err(nothing) => return nothing,
+                Err(due_in_ms) => {
+                    let open = self.flights.iter().filter_map(|flight| flight.open);
+                    let overdue_in_ms = open
+                        .map(|open| (open.sent_ms + open.timeout_ms + 1).saturating_sub(mono_ms));
+                    let first_ms = overdue_in_ms.chain(due_in_ms).min();
+                    return first_ms.map_or(Poll::Idle, |ms| Poll::Later(ms.max(1)));
+                }
             },
         };
         self.last_ticket += 1;
@@ -159,52 +183,56 @@ impl Refill {
         Poll::Send(Request { ticket, operation, timeout_ms })
     }
 
+    /// The next flight, or else how long it is until there may be one.
     fn next_phase(
         &mut self,
         issuer: &mut dyn Asker,
         name: &str,
         mono_ms: u64,
-    ) -> Result<Phase, Poll> {
-        let last_call_ms =
-            self.last_call_ms.filter(|_| self.stopped.is_none()).ok_or(Poll::Idle)?;
-        let healthy = self.settings_are_stored && self.failure.is_none();
+    ) -> Result<Phase, Option<u64>> {
+        let last_call_ms = self.last_call_ms.filter(|_| self.stopped.is_none()).ok_or(None)?;
+        let healthy = self.settings_are_stored && self.outage.is_none();
         let is_busy = match self.watch {
             Some(_) => self.flights.iter().any(|flight| matches!(flight.phase, Phase::Watching)),
             None => self.flights.len() >= if healthy { MAX_FLIGHTS } else { 1 },
         };
         if is_busy {
-            return Err(Poll::Idle);
+            return Err(None);
         }
         if self.flights.is_empty() && last_call_ms > self.looked.1 + ROUTINE_MS && healthy {
             self.watch.get_or_insert_with(Watch::again);
         }
-        if self.failure.is_some() {
-            if mono_ms > last_call_ms + RETRY_FOR_MS {
-                return Err(Poll::Idle);
+        let kept = self.usage.kept(mono_ms);
+        if let Some(outage) = &self.outage {
+            if kept.is_none() && mono_ms > last_call_ms.max(self.last_ask_ms) + RETRY_FOR_MS {
+                return Err(None);
             }
-            if mono_ms < self.retry_at_ms {
-                return Err(Poll::Later(self.retry_at_ms - mono_ms));
+            if mono_ms < outage.retry_at_ms {
+                return Err(Some(outage.retry_at_ms - mono_ms));
             }
         }
         let (None, Some(view)) = (&self.watch, &self.view) else { return Ok(Phase::Watching) };
-        let mut asking = [&Purpose::Activity; MAX_FLIGHTS];
-        let mut count = 0;
-        for flight in &self.flights {
-            if let Phase::Reserving(order) | Phase::Confirming(order, _) = &flight.phase
-                && order.ask.purpose != Purpose::Activity
-            {
-                (asking[count], count) = (&order.ask.purpose, count + 1);
-            }
-        }
-        let store_ms = self.store_ms(mono_ms);
+        let purposes = self.flights.iter().filter_map(|flight| match &flight.phase {
+            Phase::Reserving(order) | Phase::Confirming(order, _) => Some(&order.ask.purpose),
+            Phase::Watching => None,
+        });
+        let asking: Vec<_> = purposes.filter(|&purpose| *purpose != Purpose::Activity).collect();
+        let (store_ms, luck) = (self.store_ms(mono_ms), self.luck);
         let context =
-            Context { name, seam: view.seam, mono_ms, store_ms, asking: &asking[..count] };
-        let may_ask = self.settings_are_stored && !self.hung;
+            Context { name, seam: view.seam, mono_ms, store_ms, asking: &asking, kept, luck };
+        let has_hung = self.outage.as_ref().is_some_and(|outage| outage.has_hung);
+        let may_ask = self.settings_are_stored && !has_hung;
         let ask = match may_ask.then(|| issuer.ask(&context)).flatten() {
-            Some(ask) => ask,
+            Some(mut ask) => {
+                if ask.confirmed && matches!(ask.purpose, Purpose::Ids | Purpose::Serials(..)) {
+                    ask.reservation.count = ask.reservation.count.min(self.cap);
+                }
+                self.last_ask_ms = if healthy { mono_ms } else { self.last_ask_ms };
+                ask
+            }
             // The settings also serve to see whether a failing store is back.
             None if !healthy => Ask {
-                confirmed: self.failure.is_some(),
+                confirmed: self.outage.is_some(),
                 ..Ask::record(self.settings.clone(), Purpose::Settings)
             },
             None if self.activity_is_due => {
@@ -215,7 +243,7 @@ impl Refill {
                 self.activity_is_due = false;
                 Ask::record(Reservation { limit, ..add }, Purpose::Activity)
             }
-            None => return Err(Poll::Idle),
+            None => return Err(issuer.due_in_ms(&context)),
         };
         Ok(Phase::Reserving(Order { ask, alarm: view.alarm, seam_ms: view.seam.unix_ms }))
     }
@@ -230,23 +258,23 @@ impl Refill {
     ) {
         let is_open = |flight: &Flight| flight.open.is_some_and(|open| open.ticket == ticket);
         let Some(index) = self.flights.iter().position(is_open) else { return };
-        let Flight { phase, started_ms, open } = self.flights.swap_remove(index);
+        let Flight { phase, started_ms, open: Some(open) } = self.flights.swap_remove(index) else {
+            return;
+        };
         let reply = match result.and_then(check) {
             Ok(reply) => reply,
-            Err(failure) => {
-                self.hung |=
-                    open.is_some_and(|open| mono_ms > open.sent_ms + open.timeout_ms * 3 / 4);
-                return self.fail(&phase, failure, mono_ms, meter);
-            }
+            Err(failure) => return self.fail(&phase, failure, open.attempt(), mono_ms, meter),
         };
         if let Reply::Sight(sight) = &reply {
             self.looked = (sight.unix_ms, mono_ms);
+            self.cap = sight.cap.unwrap_or(MAX_MARK).max(1);
             sight.created.iter().for_each(|path| meter.store_created(path));
         }
         let (order, old) = match (phase, reply) {
-            (Phase::Watching, reply) => return self.watch_on(issuer, reply, mono_ms, meter),
+            (Phase::Watching, reply) => return self.watch_on(issuer, reply, open, mono_ms, meter),
             (Phase::Reserving(order), Reply::Mark(old)) => {
                 let (Ask { reservation, known, confirmed, .. }, old) = (&order.ask, old as u64);
+                self.outage.iter_mut().for_each(Outage::doubt);
                 // A refusal grants nothing, but a raise that was not needed vouches for its mark.
                 let matters = reservation.grant(old).is_some()
                     || reservation.floor == reservation.limit
@@ -264,11 +292,13 @@ impl Refill {
                 self.watch.get_or_insert_with(Watch::again);
                 return self.flights.push(Flight { phase, started_ms, open: None });
             }
-            (phase, _) => return self.fail(&phase, Failure::nonsense(), mono_ms, meter),
+            (phase, _) => {
+                return self.fail(&phase, Failure::nonsense(), open.attempt(), mono_ms, meter);
+            }
         };
         let latency_ms = mono_ms.saturating_sub(started_ms);
         meter.store_answered(latency_ms);
-        (self.failure, self.hung, self.backoff_ms) = (None, false, FIRST_RETRY_MS);
+        self.outage = None;
         if latency_ms < self.timeout_ms {
             self.patience_ms = self.timeout_ms;
         }
@@ -313,6 +343,9 @@ impl Refill {
             _ => {
                 let noted_ms = view.activity_ms + view.seam.doubt.ms();
                 self.activity_is_due |= *confirmed && self.looked.0 > noted_ms + ROUTINE_MS;
+                if *confirmed && grant.is_some() {
+                    self.luck = self.random.u8(..);
+                }
                 let (overtaken, asked) = (alarm != view.alarm, reservation.count);
                 let answer =
                     Answer { purpose, grant, asked, old, mark, overtaken, latency_ms, mono_ms };
@@ -321,7 +354,14 @@ impl Refill {
         }
     }
 
-    fn watch_on(&mut self, issuer: &mut dyn Asker, reply: Reply, mono_ms: u64, meter: &mut Meter) {
+    fn watch_on(
+        &mut self,
+        issuer: &mut dyn Asker,
+        reply: Reply,
+        open: Open,
+        mono_ms: u64,
+        meter: &mut Meter,
+    ) {
         let Some(watch) = &mut self.watch else { return };
         let sight = match reply {
             Reply::Sight(sight) => watch.take_sight(sight, &self.keys),
@@ -330,7 +370,13 @@ impl Refill {
         let Some(sight) = sight else { return };
         let Some(view) = watch.judge(&sight, self.view.as_ref(), self.random.u64(..)) else {
             if watch.rounds % MAX_ROUNDS == 0 {
-                self.fail(&Phase::Watching, Failure::Passing(unsettled()), mono_ms, meter);
+                self.fail(
+                    &Phase::Watching,
+                    Failure::Passing(unsettled()),
+                    open.attempt(),
+                    mono_ms,
+                    meter,
+                );
             }
             return;
         };
@@ -359,6 +405,12 @@ impl Refill {
         self.forget();
     }
 
+    pub fn postpone(&mut self, ticket: u64, mono_ms: u64) -> bool {
+        let mut open = self.flights.iter_mut().filter_map(|flight| flight.open.as_mut());
+        let found = open.find(|open| ticket == open.ticket);
+        found.map(|open| open.sent_ms = open.sent_ms.max(mono_ms)).is_some()
+    }
+
     /// Closes the tickets that are overdue.
     pub fn expire(&mut self, mono_ms: u64, meter: &mut Meter) {
         let overdue =
@@ -370,39 +422,52 @@ impl Refill {
             .find_map(|(index, flight)| Some((index, overdue(flight)?)))
         {
             let flight = self.flights.swap_remove(index);
-            self.hung = true;
             self.patience_ms = (open.timeout_ms * 2).min(MAX_PATIENCE_MS).max(self.timeout_ms);
-            self.fail(&flight.phase, Failure::Passing(no_answer(open.timeout_ms)), mono_ms, meter);
+            let is_telling =
+                self.works_between_calls && mono_ms <= open.sent_ms + open.timeout_ms + LATE_MS;
+            let failure = Failure::Passing(no_answer(open.timeout_ms));
+            self.fail(
+                &flight.phase,
+                failure,
+                Attempt { is_telling, ..open.attempt() },
+                mono_ms,
+                meter,
+            );
         }
     }
 
-    fn fail(&mut self, phase: &Phase, failure: Failure, mono_ms: u64, meter: &mut Meter) {
+    fn fail(
+        &mut self,
+        phase: &Phase,
+        failure: Failure,
+        attempt: Attempt,
+        mono_ms: u64,
+        meter: &mut Meter,
+    ) {
         match phase {
             Phase::Watching => self.watch.iter_mut().for_each(Watch::start_over),
             // The reservation has moved the mark, so the next would not see that it went back.
             Phase::Confirming(order, old) if *old < order.ask.known => {
                 self.watch.get_or_insert_with(Watch::again).went_back(order.seam_ms);
             }
+            // A service refuses what a seam has made wrong, and only a look shows that seam.
+            Phase::Reserving(_)
+                if matches!(failure.error().code(), Code::InvalidConfig | Code::StoreRegressed) =>
+            {
+                self.watch.get_or_insert_with(Watch::again);
+            }
             Phase::Confirming(..) | Phase::Reserving(_) => {}
         }
         meter.store_failed(failure.error(), mono_ms);
-        self.failure = Some(failure);
-        self.retry_at_ms = mono_ms + self.random.u64(self.backoff_ms / 2..=self.backoff_ms);
-        self.backoff_ms = (self.backoff_ms * 2).min(MAX_RETRY_MS);
-    }
-
-    /// How long it is until the next retry, if that is still to come.
-    pub fn retry_in_ms(&self, mono_ms: u64) -> Option<u64> {
-        self.retry_at_ms.checked_sub(mono_ms).filter(|&ms| ms > 0 && self.failure.is_some())
-    }
-
-    pub fn retry_now(&mut self) {
-        self.retry_at_ms = 0;
+        let before = self.outage.take();
+        self.outage = Some(Outage::after(before, failure, attempt, mono_ms, &mut self.random));
     }
 
     /// Closes every ticket: a copy of this process may get the same answers.
     pub fn forget(&mut self) {
         self.flights.clear();
+        self.usage.suspend();
+        self.outage.iter_mut().for_each(Outage::doubt);
         self.watch.iter_mut().for_each(Watch::start_over);
     }
 }

@@ -19,8 +19,8 @@ pub struct Request {
 pub enum Poll {
     /// Send this, and poll again.
     Send(Request),
-    /// A retry is due in this many milliseconds. A driver with no timers may leave it to the
-    /// next call.
+    /// Poll again in this many milliseconds, though no call is made: a renewal, a retry or a
+    /// deadline is due then. The timer must not keep the generator or the process alive.
     Later(u64),
     /// Nothing until the next `take` or `answer`.
     Idle,

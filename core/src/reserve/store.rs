@@ -96,6 +96,9 @@ pub struct Sight {
     pub unix_ms: u64,
     /// The marks of the keys, in order. A store that cannot read them together gives the first.
     pub marks: Vec<u64>,
+    /// Set by a service: the most values that one reservation may take. A service records seams by
+    /// itself, and lets no client do so.
+    pub cap: Option<u64>,
 }
 
 impl Sight {

@@ -295,8 +295,8 @@ impl Watch {
             loss = loss.or(Some(Loss::Some));
         }
         // Where a loss is certain, clients of version 1 are stopped, as they would stop each other.
-        let bars =
-            alarm.bars_version_1() || self.went_back_after.is_some() || loss == Some(Loss::All);
+        let is_certain = self.went_back_after.is_some() || loss == Some(Loss::All);
+        let bars = alarm.bars_version_1() || (is_certain && sight.cap.is_none());
         let is_recorded = alarm.is_adopted() && alarm.holds(sight.history);
         if loss.is_none() && is_recorded && bars == alarm.bars_version_1() {
             return Some(view);

@@ -86,6 +86,7 @@ impl Marks for Store {
         let mut history = History::new(&self.servers.to_string(), &self.starts.to_string());
         history.restarts_are_harmless = self.is_vouched_for;
         Ok(Sight {
+            cap: None,
             history: (!self.is_plain).then_some(history),
             was_used: self.was_used && !self.is_plain,
             created: None,

@@ -5,7 +5,9 @@ mod rehearsal;
 use std::{sync::Arc, time::Duration};
 
 pub use rehearsal::rehearse;
-pub use tickmint_core::admin::{Advance, Floors, Marks, Numbers, Report, Resume, prune, report};
+pub use tickmint_core::admin::{
+    Advance, Floors, Holder, Marks, Numbers, Report, Resume, holders, prune, prune_labels, report,
+};
 use tickmint_core::{Failure, MAX_MARK, Reservation, Result, Sight, StoreLocation, err};
 
 pub use crate::random::random;

@@ -2,7 +2,7 @@
 
 use std::{
     env,
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::{Arc, OnceLock},
 };
 
@@ -30,6 +30,18 @@ impl Platform for Machine {
         Some(env::var_os(name)?.to_string_lossy().into())
     }
 
+    fn label(&self) -> Option<String> {
+        let arguments = env::args_os().map(|each| each.to_string_lossy().into_owned());
+        let script = arguments.skip(1).find(|each| is_script(each)).map(PathBuf::from);
+        let program = script.or_else(|| env::current_exe().ok()).unwrap_or_default();
+        let program = program.file_name().unwrap_or_default().display();
+        Some(format!("{program}@{}", whoami::hostname().unwrap_or_default()))
+    }
+
+    fn works_between_calls(&self) -> bool {
+        true
+    }
+
     fn zone(&self, name: &str) -> Option<Arc<dyn Zone>> {
         zones::find(name)
     }
@@ -44,6 +56,16 @@ impl Platform for Machine {
             _ => Box::new(Exclusive::open(id)?),
         })
     }
+}
+
+/// Whether an argument names what an interpreter runs. Options and URLs never do, and they may
+/// hold secrets.
+fn is_script(argument: &str) -> bool {
+    let path = Path::new(argument);
+    let has_suffix = |suffix| path.extension().is_some_and(|own| own == suffix);
+    let is_named = ["py", "js", "mjs", "cjs", "ts", "jar"].into_iter().any(has_suffix)
+        || path.parent().is_some_and(|folder| folder.ends_with("bin"));
+    is_named && !argument.starts_with('-') && !argument.contains(['=', '@', '\n'])
 }
 
 /// A number other than 0 that no other live thread has.

@@ -19,11 +19,12 @@ fn a_generator_calls_its_store_only_while_it_is_used() {
     let grants = store.grants("snowflake/").len();
     assert!((1..=2).contains(&grants) && ids.health().workers.len() < grants);
 
-    // The store is set up now: four reads, the settings, the place, a claim and the alarm.
+    // The store is set up now: four reads, the settings, the place, a claim, the alarm, and
+    // a label, which takes two writes since this program has just claimed under it.
     Snowflake::builder().host_store(store.clone()).build().unwrap().warm().unwrap();
     let log = store.log.lock().unwrap();
     let others = log[calls..].iter().filter(|(each, _)| !each.key.starts_with("snowflake/"));
-    assert!(others.count() <= 8);
+    assert!(others.count() <= 10);
 }
 
 #[test]

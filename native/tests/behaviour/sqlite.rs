@@ -26,7 +26,11 @@ fn the_file_has_the_documented_format() {
         file.prepare("SELECT CAST(key AS TEXT) || ' ' || mark FROM tickmint_marks").unwrap();
     let rows: Vec<String> =
         rows.query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect();
-    let (fixed, drawn): (Vec<_>, Vec<_>) = rows.iter().partition(|row| {
+    let (labels, rows): (Vec<_>, Vec<_>) = rows.iter().partition(|row| row.starts_with("holder/"));
+    let holder = format!("holder/default/{}/471494/behaviour-", ids.health().workers[0]);
+    assert!(labels.len() == 1 && labels[0].starts_with(&holder), "{labels:?}");
+    assert!(labels[0].ends_with(" 1697378400000"));
+    let (fixed, drawn): (Vec<_>, Vec<_>) = rows.into_iter().partition(|row| {
         row.starts_with("se") && !row.starts_with("seam") || row.starts_with("place")
     });
     let expected = [

@@ -8,6 +8,8 @@ use core::ops::Range;
 
 use super::{
     classes::{self, Class, Fences},
+    grant::Grant,
+    label::Unlabelled,
     place::Place,
     settings::{MAX_STEP_MS, Settings},
 };
@@ -26,10 +28,13 @@ const CLAIM_MS: u64 = 1000;
 /// index. Later ones choose among all. They grow slowly at first, so that a few generators stay
 /// clear of the next name's numbers, and a machine with a wild clock spoils few.
 const WINDOWS: [u64; 8] = [1, 4, 8, 16, 24, 96, 384, 1536];
+/// After this many refusals in a row the pool is crowded, and only a call is reason to go on.
+const CROWDED: usize = 32;
 
 pub(super) struct Claims {
     pub pool: Range<u64>,
     pub grants: Vec<Grant>,
+    unlabelled: Option<Unlabelled>,
     /// The marks seen so far, by rising worker number.
     marks: Vec<(u64, u64)>,
     /// The numbers held last, which are tried first.
@@ -45,21 +50,8 @@ pub(super) struct Claims {
     /// its search starts at the top.
     place: Option<Place>,
     pub need: Need,
-    /// The first and latest reading of the present run of calls with no long pause between them.
-    spell: Option<Range<i64>>,
     latency_ms: u64,
     pub random: fastrand::Rng,
-}
-
-pub(super) struct Grant {
-    pub worker: u64,
-    pub ticks: Range<u64>,
-    /// Someone else has the ticks that follow.
-    lost: bool,
-    /// Whether the generator has issued since this was last renewed.
-    busy: bool,
-    /// Whether the last renewal stopped short of the aim.
-    filling: bool,
 }
 
 /// Where the generator stands, in ticks.
@@ -73,11 +65,26 @@ pub(super) struct Position {
     pub fresh: u64,
 }
 
+/// How much to hold, in ticks.
+struct Plan {
+    /// The length of a number's first grant.
+    claim: u64,
+    /// A grant is renewed up to `aim` once less than `low` of it is left.
+    aim: u64,
+    low: u64,
+    /// A grant that is not renewed is replaced when this much of it is left.
+    handover: u64,
+    /// The class of the numbers that are renewed, and of those that are claimed, with no call.
+    kept: Option<Class>,
+    sought: Option<Class>,
+}
+
 impl Claims {
     pub fn new(pool: Range<u64>, spreads: bool, random: fastrand::Rng) -> Self {
         Self {
             pool,
             grants: Vec::new(),
+            unlabelled: None,
             marks: Vec::new(),
             previous: Vec::new(),
             probes: 0,
@@ -86,16 +93,12 @@ impl Claims {
             has_recorded_reach: false,
             place: spreads.then(Place::default),
             need: Need::default(),
-            spell: None,
             latency_ms: 0,
             random,
         }
     }
 
-    /// Notes that IDs were issued while the clock read `unix_ms`.
-    pub fn note_issue(&mut self, unix_ms: i64) {
-        let spell = self.spell.take().filter(|spell| unix_ms - spell.end <= MAX_STEP_MS as i64);
-        self.spell = Some(spell.map_or(unix_ms, |spell| spell.start)..unix_ms);
+    pub fn note_issue(&mut self) {
         self.grants.iter_mut().for_each(|grant| grant.busy = true);
     }
 
@@ -122,6 +125,7 @@ impl Claims {
     /// What has been granted stays valid, since the fence keeps others out of it.
     pub fn cross_seam(&mut self) {
         self.grants.iter_mut().for_each(|grant| grant.lost = true);
+        self.unlabelled = None;
         self.marks.clear();
         self.previous.clear();
         self.place.iter_mut().for_each(|place| *place = Place::default());
@@ -131,18 +135,64 @@ impl Claims {
     pub fn forget(&mut self) {
         self.grants.clear();
         self.need = Need::default();
-        (self.spell, self.probes, self.taken_until) = (None, 0, 0);
+        (self.unlabelled, self.probes, self.taken_until) = (None, 0, 0);
     }
 
-    pub fn ask(&mut self, settings: &Settings, at: Position, context: &Context<'_>) -> Option<Ask> {
-        let need = self.need.count(context.mono_ms);
+    /// The class of the numbers that the generator holds on to between calls, if it does. Quick
+    /// numbers are few, so where there is a choice they are left to those who have a call to serve.
+    fn kept_class(&self, settings: &Settings, context: &Context<'_>) -> Option<Class> {
+        let is_kept = context.kept.is_some() && settings.reserve_ahead_ms > 0;
+        Class::among(&self.pool).next().filter(|_| is_kept)
+    }
+
+    fn plan(&self, settings: &Settings, at: Position, context: &Context<'_>) -> Plan {
         // A grant that is over before it arrives is of no use, so slow stores get longer ones.
         let in_transit_ms = (self.latency_ms * 3).min(MAX_STEP_MS);
         let claim = settings.ticks(CLAIM_MS.max(in_transit_ms)).max(2);
-        let spell_ms = self.spell.as_ref().map_or(0, |spell| (spell.end - spell.start) as u64);
-        let aim_ms = spell_ms.max(CLAIM_MS).min(settings.reserve_ahead_ms).max(in_transit_ms);
+        let aim_ms = if context.kept.is_some() { u64::MAX } else { CLAIM_MS };
+        let aim_ms = aim_ms.min(settings.reserve_ahead_ms).max(in_transit_ms);
+        let need = self.need.count(context.mono_ms);
         let needed = need.div_ceil(settings.layout.ids_per_tick()).div_ceil(settings.lanes as u64);
         let aim = settings.ticks(aim_ms).max(2) + needed;
+        let kept = self.kept_class(settings, context);
+        let is_open = |&class: &Class| self.fences.tick(class) <= at.fresh && self.probes < CROWDED;
+        let sought = kept.filter(is_open);
+        Plan {
+            claim,
+            aim,
+            // A short grant is renewed at half, since renewing it sooner would cover no outage.
+            low: if aim > claim {
+                context.spread(aim * 2 / 3..aim * 3 / 4)
+            } else {
+                aim.div_ceil(2)
+            },
+            handover: (claim / 2).max(if sought.is_some() { aim / 8 } else { 0 }),
+            kept,
+            sought,
+        }
+    }
+
+    /// How long it is until a generator in use has to renew a number or look for another.
+    pub fn due_in_ms(
+        &self,
+        settings: &Settings,
+        at: Position,
+        context: &Context<'_>,
+    ) -> Option<u64> {
+        let plan = self.plan(settings, at, context);
+        let class = plan.kept?;
+        let due = |grant: &Grant| match grant.lost || Class::of(grant.worker) != class {
+            true => grant.ticks.end.saturating_sub(plan.handover + at.fresh - at.clock),
+            false => (grant.ticks.end + 1).saturating_sub(plan.low + at.head - at.clock),
+        };
+        let ticks = self.grants.iter().map(due).chain([self.fences.tick(class), self.taken_until]);
+        let tick = ticks.filter(|&tick| tick > at.clock).min()?;
+        Some((tick - at.clock) * settings.layout.tick_ms() as u64)
+    }
+
+    pub fn ask(&mut self, settings: &Settings, at: Position, context: &Context<'_>) -> Option<Ask> {
+        let Plan { claim, aim, low, handover, kept, sought } = self.plan(settings, at, context);
+        let is_dry = self.need.count(context.mono_ms) > 0;
         let in_flight = |worker| {
             context.asking.iter().any(
                 |purpose| matches!(purpose, Purpose::Claim(other) | Purpose::Renewal(other) if *other == worker),
@@ -157,14 +207,19 @@ impl Claims {
             // given up once the fence has passed, since it cannot stock up for an outage.
             let fence = fences.tick(Class::Ordinary);
             grant.lost |= has_choice && (grant.ticks.start + 1..=at.clock).contains(&fence);
+            // One that has run out between calls is no longer held, and is no reason to claim.
+            if grant.ticks.end <= at.clock {
+                (grant.lost, grant.busy) = (true, false);
+            }
+            let is_wanted = grant.busy || is_dry || kept == Some(Class::of(grant.worker));
             let stock = grant.ticks.end.saturating_sub(at.head);
-            let low = stock * 2 < aim || (grant.filling && stock < aim);
-            if grant.lost || !low || !(grant.busy || need > 0) || in_flight(grant.worker) {
+            let is_low = stock < low || (grant.filling && stock < aim);
+            if grant.lost || !is_low || !is_wanted || in_flight(grant.worker) {
                 return None;
             }
             let wanted = (at.head + aim - grant.ticks.end).min(settings.ticks(MAX_STEP_MS));
-            let room = (at.clock + reach(grant.worker)).saturating_sub(grant.ticks.end);
             grant.filling = grant.ticks.end + wanted < at.head + aim;
+            let room = (at.clock + reach(grant.worker)).saturating_sub(grant.ticks.end);
             // At the end of its reach, it waits until a renewal is worth a request.
             let is_worthwhile = room >= wanted.min(reach(grant.worker).div_ceil(3));
             is_worthwhile.then_some((grant.worker, grant.ticks.end, wanted.min(room)))
@@ -172,15 +227,21 @@ impl Claims {
         let (purpose, (worker, floor, count)) = match renewal {
             Some(renewal) => (Purpose::Renewal(renewal.0), renewal),
             None => {
-                // A lost number is replaced only when it has nearly run out.
-                let serving =
-                    |grant: &&Grant| !grant.lost || grant.ticks.end > at.fresh + claim / 2;
+                // A number that is not renewed is replaced only when it has nearly run out.
+                let serving = |grant: &&Grant| !grant.lost || grant.ticks.end > at.fresh + handover;
                 let short = self.grants.iter().filter(serving).count() < settings.lanes;
-                let wanted = need > 0 || self.grants.iter().any(|grant| grant.busy);
+                let is_called = is_dry || self.grants.iter().any(|grant| grant.busy);
                 let claiming = context.asking.iter().any(|purpose| {
-                    matches!(purpose, Purpose::Claim(_) | Purpose::Place | Purpose::Reach)
+                    use Purpose::{Claim, Label, Place, Reach};
+                    matches!(purpose, Claim(_) | Label | Place | Reach)
                 });
-                if !short || !wanted || claiming {
+                if let Some(new) = self.unlabelled.as_ref().filter(|_| !claiming) {
+                    return Some(Ask::record(
+                        new.reservation(settings, context.name),
+                        Purpose::Label,
+                    ));
+                }
+                if !short || !(is_called || sought.is_some()) || claiming {
                     return None;
                 }
                 if let Some(ask) = self.prepare(settings, context) {
@@ -188,7 +249,8 @@ impl Claims {
                 }
                 let is_free = self.taken_until(at).is_none();
                 let worker = is_free.then(|| self.pick(at.fresh, context.seam)).flatten();
-                let worker = worker.filter(|&worker| !in_flight(worker))?;
+                let suits = |&worker: &u64| is_called || sought == Some(Class::of(worker));
+                let worker = worker.filter(|&worker| !in_flight(worker)).filter(suits)?;
                 let room =
                     (at.clock + reach(worker)).checked_sub(at.fresh).filter(|&room| room > 0)?;
                 (Purpose::Claim(worker), (worker, at.fresh, claim.min(room)))
@@ -251,6 +313,10 @@ impl Claims {
         let worker = match *answer.purpose {
             Purpose::Claim(worker) | Purpose::Renewal(worker) => worker,
             Purpose::Place => return self.place.iter_mut().for_each(|place| place.answer(&answer)),
+            Purpose::Label => {
+                let labelled = self.unlabelled.take_if(|new| new.answer(&answer));
+                return self.grants.extend(labelled.map(|new| new.grant));
+            }
             _ => return self.has_recorded_reach = true,
         };
         self.latency_ms = answer.latency_ms;
@@ -266,7 +332,14 @@ impl Claims {
             }
             (Some(ticks), held) => {
                 let lost = spare || held.is_some();
-                self.grants.push(Grant { worker, ticks, lost, busy: false, filling: false });
+                let grant = Grant { worker, ticks, lost, busy: false, filling: false };
+                match answer.purpose {
+                    // Nobody can look into a store in memory, which is the one with no place.
+                    Purpose::Claim(_) if self.place.is_some() => {
+                        self.unlabelled = Some(Unlabelled::new(grant));
+                    }
+                    _ => self.grants.push(grant),
+                }
                 self.previous.retain(|&other| other != worker);
                 self.previous.insert(0, worker);
                 self.previous.truncate(settings.lanes);

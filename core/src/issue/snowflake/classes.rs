@@ -9,7 +9,10 @@ use alloc::{string::String, vec, vec::Vec};
 use core::ops::Range;
 
 use super::settings::{MAX_STEP_MS, SMALL_POOL, Settings};
-use crate::reserve::{Reservation, SKEW_MS, Seam, keys};
+use crate::{
+    reserve::{Reservation, SKEW_MS, Seam, keys},
+    values::Layout,
+};
 
 /// A number is quick if it is a multiple of this. Stores rely on it, so it can never change.
 const EVERY: u64 = 8;
@@ -47,10 +50,10 @@ impl Class {
 
     /// The reach that holds unless the store has a record of a longer one. That of ordinary numbers
     /// covers the defaults of `reserve_ahead_ms` and `max_lead_ms`, which depend on the layout.
-    fn default_reach_ms(self, settings: &Settings) -> u64 {
+    fn default_reach_ms(self, layout: &Layout) -> u64 {
         match self {
             Self::Quick => 1000,
-            Self::Ordinary if settings.layout.workers() < SMALL_POOL => MAX_STEP_MS + 1000,
+            Self::Ordinary if layout.workers() < SMALL_POOL => MAX_STEP_MS + 1000,
             Self::Ordinary => 61_000,
         }
     }
@@ -59,7 +62,7 @@ impl Class {
     /// stocks up as it would on any other.
     pub fn reach_ms(self, settings: &Settings, pool: &Range<u64>) -> u64 {
         match Self::among(pool).next() {
-            Some(first) if first != self => self.default_reach_ms(settings),
+            Some(first) if first != self => self.default_reach_ms(&settings.layout),
             _ => settings.reserve_ahead_ms.max(MAX_STEP_MS) + settings.max_lead_ms as u64,
         }
     }
@@ -68,6 +71,13 @@ impl Class {
         let class = if self == Self::Quick { "quick" } else { "ordinary" };
         keys::reach(&(keys::snowflake_prefix(name) + class))
     }
+}
+
+/// The key that records the reach of a worker number, and its reach if nothing is recorded.
+#[allow(dead_code)]
+pub(crate) fn reach_of(name: &str, layout: &Layout, worker: u64) -> (String, u64) {
+    let class = Class::of(worker);
+    (class.reach_key(name), class.default_reach_ms(layout))
 }
 
 /// A reach in ticks. It always has room for the tick after the clock's.
@@ -83,7 +93,7 @@ pub(super) fn reach_to_record(
 ) -> Option<Reservation> {
     let class = Class::among(pool).next()?;
     let reach_ms = class.reach_ms(settings, pool);
-    (reach_ms > class.default_reach_ms(settings))
+    (reach_ms > class.default_reach_ms(&settings.layout))
         .then(|| Reservation::raise(&class.reach_key(name), reach_ms))
 }
 
@@ -105,7 +115,8 @@ impl Fences {
             // probably have the settings of this one, so its own reach counts too.
             let is_own = Class::among(&settings.pool()).next() == Some(class);
             let own_ms = if is_own { class.reach_ms(settings, &settings.pool()) } else { 0 };
-            let reach_ms = marks[class as usize].max(class.default_reach_ms(settings)).max(own_ms);
+            let reach_ms =
+                marks[class as usize].max(class.default_reach_ms(&settings.layout)).max(own_ms);
             tick_at(seam.unix_ms + SKEW_MS) + ticks(settings, reach_ms)
         };
         match seam.unix_ms {

@@ -8,6 +8,8 @@
 
 mod claims;
 mod classes;
+mod grant;
+mod label;
 mod place;
 mod reading;
 mod settings;
@@ -17,7 +19,9 @@ mod state;
 use alloc::{string::String, vec::Vec};
 
 use crate::issue::cursor::CursorId;
-use claims::Claims;
+use claims::{Claims, Position};
+#[allow(unused_imports)]
+pub(crate) use classes::reach_of;
 use reading::Verdict;
 pub(crate) use settings::{SMALL_POOL, Settings, Worker};
 use spans::Obstacle;
@@ -123,6 +127,23 @@ impl Snowflake {
         }
     }
 
+    /// Where the generator would stand if it were called now, unless it could not issue then.
+    fn position_between_calls(&self, context: &Context<'_>) -> Option<Position> {
+        let (at, layout) = (self.position(), &self.settings.layout);
+        let Source::Store(claims) = &self.source else { return None };
+        // A call that waits has just read the clock. After a step back, the highest reading counts.
+        let is_between =
+            claims.need.count(context.mono_ms) == 0 && self.latest_ms == self.highest_ms;
+        let kept = context.kept.filter(|&wall_ms| is_between && wall_ms > self.highest_ms);
+        let clock =
+            kept.map_or(at.clock, |wall_ms| layout.tick_at(wall_ms.min(layout.end_ms() - 1)));
+        self.bound.then_some(Position {
+            clock,
+            head: at.head.max(clock),
+            fresh: at.fresh.max(clock),
+        })
+    }
+
     /// Whether a call to `warm` has nothing left to wait for.
     fn is_warm(&self, turn: &Turn<'_>) -> bool {
         let (at, Source::Store(claims)) = (self.position(), &self.source) else { return true };
@@ -189,8 +210,10 @@ impl Issuer for Snowflake {
             turn.meter.tick_ended(self.in_tick, self.settings.layout.ids_per_tick());
             (self.clock_tick, self.in_tick) = (clock_tick, 0);
         }
+        let near = self.lead_end().max(self.position().fresh);
         if let Source::Store(claims) = &mut self.source {
-            claims.grants.retain(|grant| grant.ticks.end > clock_tick);
+            // A claim that was made between calls lies ahead of a clock that has since run slow.
+            claims.grants.retain(|grant| grant.ticks.end > clock_tick && grant.ticks.start <= near);
         }
         if self.first_tick >= self.lead_end() && self.span.is_none() {
             return self.await_tick(self.first_tick, turn);
@@ -257,7 +280,7 @@ impl Issuer for Snowflake {
             span.next += used;
         }
         if let Source::Store(claims) = &mut self.source {
-            claims.note_issue(self.highest_ms);
+            claims.note_issue();
         }
     }
 
@@ -345,11 +368,14 @@ impl Issuer for Snowflake {
 
 impl Asker for Snowflake {
     fn ask(&mut self, context: &Context<'_>) -> Option<Ask> {
-        let at = self.position();
-        match &mut self.source {
-            Source::Store(claims) => claims.ask(&self.settings, at, context),
-            Source::Cursor(_) => None,
-        }
+        let at = self.position_between_calls(context)?;
+        let Source::Store(claims) = &mut self.source else { return None };
+        claims.ask(&self.settings, at, context)
+    }
+
+    fn due_in_ms(&self, context: &Context<'_>) -> Option<u64> {
+        let Source::Store(claims) = &self.source else { return None };
+        claims.due_in_ms(&self.settings, self.position_between_calls(context)?, context)
     }
 
     fn answer(&mut self, answer: Answer<'_>, meter: &mut Meter) {

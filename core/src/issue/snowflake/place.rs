@@ -18,8 +18,8 @@ pub(super) enum Place {
     Reading,
     Counting,
     /// Writing the name's fingerprint into a seat. Generators of one name that race each other
-    /// therefore end up in the same seat.
-    Taking(u64),
+    /// therefore end up in the same seat. It counts how many seats were found taken.
+    Taking(u64, u32),
     Keeping(u64),
     Counted(u64),
     Known(u64),
@@ -32,7 +32,7 @@ impl Place {
         Some(match self {
             Self::Reading => Reservation::read(&own),
             Self::Counting => Reservation::read(keys::PLACES),
-            Self::Taking(seat) => {
+            Self::Taking(seat, _) => {
                 let key = format!("{}/{seat}", keys::PLACES);
                 Reservation::once(&key, fingerprint(format_args!("{name}")))
             }
@@ -46,9 +46,14 @@ impl Place {
         *self = match *self {
             Self::Reading if answer.old > 0 => Self::Known(answer.old),
             Self::Reading => Self::Counting,
-            Self::Counting => Self::Taking(answer.old + 1),
-            Self::Taking(seat) if answer.mark == answer.asked => Self::Keeping(seat),
-            Self::Taking(seat) => Self::Taking(seat + 1),
+            Self::Counting => Self::Taking(answer.old + 1, 0),
+            Self::Taking(seat, _) if answer.mark == answer.asked => Self::Keeping(seat),
+            // Thousands of names may race, so one that keeps losing takes ever longer strides.
+            // `asked` is its fingerprint, so the generators of one name take the same ones.
+            Self::Taking(seat, losses) => {
+                let widest = 1 << (3 * losses.saturating_sub(2)).min(18);
+                Self::Taking(seat + 1 + mix(answer.asked ^ seat) % widest, losses + 1)
+            }
             Self::Keeping(_) => Self::Counted(answer.mark),
             Self::Counted(seat) | Self::Known(seat) => Self::Known(seat),
         };

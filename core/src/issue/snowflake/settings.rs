@@ -1,12 +1,13 @@
 //! The checked options of a Snowflake.
 
+use alloc::string::String;
 use core::ops::Range;
 
 use crate::values::Layout;
 
 /// In a smaller pool a restarted process may have to wait for its own old number.
 pub(crate) const SMALL_POOL: u64 = 256;
-/// The longest renewal. A pause this long also ends a busy spell.
+/// The longest renewal. If its answer is lost, nobody can use that many ticks of the number.
 pub(super) const MAX_STEP_MS: u64 = 10_000;
 
 #[derive(Clone)]
@@ -21,6 +22,7 @@ pub(crate) struct Settings {
     pub wait_ms: i64,
     pub spare_ms: i64,
     pub reserve_ahead_ms: u64,
+    pub label: String,
     pub above: Option<u64>,
 }
 

@@ -3,11 +3,13 @@
 //! All of these only raise marks until the fences are in place, so any may be cut off and run again.
 
 mod floors;
+mod holders;
 mod marks;
 mod prune;
 mod report;
 
 pub use floors::{Advance, Floors, Numbers, Resume};
+pub use holders::{Holder, holders, prune_labels};
 pub use marks::{Marks, settle};
 pub use prune::prune;
 pub use report::{Report, report};

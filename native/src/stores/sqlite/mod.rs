@@ -306,6 +306,7 @@ impl Backend for Sqlite {
         self.transact(timeout, OnCopy::Refuse, |file| {
             let marks = keys.iter().map(|key| reserve(file.connection, &Reservation::read(key)));
             Ok(Sight {
+                cap: None,
                 history: Some(History::new(&file.record.id.to_string(), "")),
                 was_used: false,
                 created: file.is_new.then(|| self.identity()),
