@@ -2,7 +2,7 @@
 
 macro_rules! signature {
     (Snowflake) => { concat!(
-        "Snowflake(*, store=None, name=None, worker=None, exclusive=None, layout=None, fields=None, lanes=None, above=None, max_lead_ms=None, hold_ms=None, wait_ms=None, spare_ms=None, reserve_ahead_ms=None, one_machine=None, timeout_ms=None, clock=None)\n",
+        "Snowflake(*, store=None, name=None, worker=None, exclusive=None, layout=None, fields=None, lanes=None, above=None, max_lead_ms=None, hold_ms=None, wait_ms=None, spare_ms=None, reserve_ahead_ms=None, label=None, one_machine=None, timeout_ms=None, clock=None)\n",
         "--\n",
     ) };
     (Segments) => { concat!(
@@ -14,7 +14,7 @@ macro_rules! signature {
         "--\n",
     ) };
     (Hlc) => { concat!(
-        "Hlc(*, store=None, name=None, node=None, last=None, max_drift_ms=None, one_machine=None, timeout_ms=None, clock=None)\n",
+        "Hlc(*, store=None, name=None, node=None, last=None, max_drift_ms=None, reserve_ahead_ms=None, one_machine=None, timeout_ms=None, clock=None)\n",
         "--\n",
     ) };
 }
@@ -58,8 +58,13 @@ macro_rules! arguments {
         "        another worker number, and its next IDs are lower than its last. It needs a store. The\n",
         "        default is 0 ms.\n",
         "    reserve_ahead_ms:\n",
-        "        The longest store outage that a busy generator stocks up for. The default is a minute, or\n",
-        "        two seconds if there are fewer than 256 worker numbers to claim.\n",
+        "        How far ahead a generator in use reserves. It rides out a store outage of two thirds of\n",
+        "        this. The default is a minute, or two seconds if there are fewer than 256 worker numbers to\n",
+        "        claim. With 0, it lets its number go between calls.\n",
+        "    label:\n",
+        "        What `tickmint inspect --store` shows as the holder of this generator's worker numbers: up\n",
+        "        to 64 of `A-Z a-z 0-9 . _ - @`. The default is the program and the host, as in\n",
+        "        `shop.py@web-1`.\n",
         "    one_machine:\n",
         "        Vouches that all generators of the store run on this machine. A file store needs it on a\n",
         "        platform that replicates containers, such as Kubernetes. So does a browser's store, for a\n",
@@ -139,6 +144,11 @@ macro_rules! arguments {
         "    max_drift_ms:\n",
         "        How far ahead of the clock a remote stamp may be. One that is further ahead fails with\n",
         "        `drift_exceeded`, and changes nothing. The default is 60,000 ms.\n",
+        "    reserve_ahead_ms:\n",
+        "        How far ahead a clock in use reserves. It rides out a store outage of three quarters of\n",
+        "        this, and after a restart its stamps may be this far ahead. It is at most three quarters of\n",
+        "        `max_drift_ms`. The default is that or 45 seconds, whichever is less, and 0 for a store on\n",
+        "        the same device.\n",
         "    one_machine:\n",
         "        Vouches that all generators of the store run on this machine. A file store needs it on a\n",
         "        platform that replicates containers, such as Kubernetes. So does a browser's store, for a\n",

@@ -66,10 +66,18 @@ impl Builder<Snowflake> {
         self.set("spare_ms", Value::Int(spare_ms.into()))
     }
 
-    /// The longest store outage that a busy generator stocks up for. The default is a minute, or
-    /// two seconds if there are fewer than 256 worker numbers to claim.
+    /// How far ahead a generator in use reserves. It rides out a store outage of two thirds of
+    /// this. The default is a minute, or two seconds if there are fewer than 256 worker numbers to
+    /// claim. With 0, it lets its number go between calls.
     pub fn reserve_ahead_ms(self, reserve_ahead_ms: u64) -> Self {
         self.set("reserve_ahead_ms", Value::Int(reserve_ahead_ms.into()))
+    }
+
+    /// What `tickmint inspect --store` shows as the holder of this generator's worker numbers: up
+    /// to 64 of `A-Z a-z 0-9 . _ - @`. The default is the program and the host, as in
+    /// `shop.py@web-1`.
+    pub fn label(self, label: impl Into<String>) -> Self {
+        self.set("label", Value::Text(label.into()))
     }
 }
 
@@ -134,5 +142,13 @@ impl Builder<Hlc> {
     /// `drift_exceeded`, and changes nothing. The default is 60,000 ms.
     pub fn max_drift_ms(self, max_drift_ms: u64) -> Self {
         self.set("max_drift_ms", Value::Int(max_drift_ms.into()))
+    }
+
+    /// How far ahead a clock in use reserves. It rides out a store outage of three quarters of
+    /// this, and after a restart its stamps may be this far ahead. It is at most three quarters of
+    /// `max_drift_ms`. The default is that or 45 seconds, whichever is less, and 0 for a store on
+    /// the same device.
+    pub fn reserve_ahead_ms(self, reserve_ahead_ms: u64) -> Self {
+        self.set("reserve_ahead_ms", Value::Int(reserve_ahead_ms.into()))
     }
 }

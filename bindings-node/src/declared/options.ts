@@ -72,10 +72,16 @@ export interface SnowflakeOptions extends Options {
    */
   spareMs?: number;
   /**
-   * The longest store outage that a busy generator stocks up for. The default is a minute, or two
-   * seconds if there are fewer than 256 worker numbers to claim.
+   * How far ahead a generator in use reserves. It rides out a store outage of two thirds of this.
+   * The default is a minute, or two seconds if there are fewer than 256 worker numbers to claim.
+   * With 0, it lets its number go between calls.
    */
   reserveAheadMs?: number;
+  /**
+   * What `tickmint inspect --store` shows as the holder of this generator's worker numbers: up to
+   * 64 of `A-Z a-z 0-9 . _ - @`. The default is the program and the host, as in `shop.py@web-1`.
+   */
+  label?: string;
   /**
    * A function that returns Unix milliseconds, in place of the system's clock. It is called on
    * every call.
@@ -134,6 +140,13 @@ export interface HlcOptions extends Options {
    * `drift_exceeded`, and changes nothing. The default is 60,000 ms.
    */
   maxDriftMs?: number;
+  /**
+   * How far ahead a clock in use reserves. It rides out a store outage of three quarters of this,
+   * and after a restart its stamps may be this far ahead. It is at most three quarters of
+   * `max_drift_ms`. The default is that or 45 seconds, whichever is less, and 0 for a store on the
+   * same device.
+   */
+  reserveAheadMs?: number;
   /**
    * A function that returns Unix milliseconds, in place of the system's clock. It is called on
    * every call.

@@ -21,6 +21,7 @@ def configure(
     wait_ms: int | None = None,
     spare_ms: int | None = None,
     reserve_ahead_ms: int | None = None,
+    label: str | None = None,
     one_machine: bool | None = None,
     timeout_ms: int | None = None,
     clock: Callable[[], float] | None = None,
@@ -64,8 +65,13 @@ def configure(
             claims another worker number, and its next IDs are lower than its last. It needs a
             store. The default is 0 ms.
         reserve_ahead_ms:
-            The longest store outage that a busy generator stocks up for. The default is a minute,
-            or two seconds if there are fewer than 256 worker numbers to claim.
+            How far ahead a generator in use reserves. It rides out a store outage of two thirds of
+            this. The default is a minute, or two seconds if there are fewer than 256 worker numbers
+            to claim. With 0, it lets its number go between calls.
+        label:
+            What `tickmint inspect --store` shows as the holder of this generator's worker numbers:
+            up to 64 of `A-Z a-z 0-9 . _ - @`. The default is the program and the host, as in
+            `shop.py@web-1`.
         one_machine:
             Vouches that all generators of the store run on this machine. A file store needs it on a
             platform that replicates containers, such as Kubernetes. So does a browser's store, for

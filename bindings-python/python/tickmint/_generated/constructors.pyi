@@ -25,6 +25,7 @@ class SnowflakeOptions:
         wait_ms: int | None = None,
         spare_ms: int | None = None,
         reserve_ahead_ms: int | None = None,
+        label: str | None = None,
         one_machine: bool | None = None,
         timeout_ms: int | None = None,
         clock: Callable[[], float] | None = None,
@@ -68,8 +69,13 @@ class SnowflakeOptions:
                 claims another worker number, and its next IDs are lower than its last. It needs a
                 store. The default is 0 ms.
             reserve_ahead_ms:
-                The longest store outage that a busy generator stocks up for. The default is a
-                minute, or two seconds if there are fewer than 256 worker numbers to claim.
+                How far ahead a generator in use reserves. It rides out a store outage of two thirds
+                of this. The default is a minute, or two seconds if there are fewer than 256 worker
+                numbers to claim. With 0, it lets its number go between calls.
+            label:
+                What `tickmint inspect --store` shows as the holder of this generator's worker
+                numbers: up to 64 of `A-Z a-z 0-9 . _ - @`. The default is the program and the host,
+                as in `shop.py@web-1`.
             one_machine:
                 Vouches that all generators of the store run on this machine. A file store needs it
                 on a platform that replicates containers, such as Kubernetes. So does a browser's
@@ -180,6 +186,7 @@ class HlcOptions:
         node: str | None = None,
         last: int | str | None = None,
         max_drift_ms: int | None = None,
+        reserve_ahead_ms: int | None = None,
         one_machine: bool | None = None,
         timeout_ms: int | None = None,
         clock: Callable[[], float] | None = None,
@@ -201,6 +208,11 @@ class HlcOptions:
             max_drift_ms:
                 How far ahead of the clock a remote stamp may be. One that is further ahead fails
                 with `drift_exceeded`, and changes nothing. The default is 60,000 ms.
+            reserve_ahead_ms:
+                How far ahead a clock in use reserves. It rides out a store outage of three quarters
+                of this, and after a restart its stamps may be this far ahead. It is at most three
+                quarters of `max_drift_ms`. The default is that or 45 seconds, whichever is less,
+                and 0 for a store on the same device.
             one_machine:
                 Vouches that all generators of the store run on this machine. A file store needs it
                 on a platform that replicates containers, such as Kubernetes. So does a browser's

@@ -27,12 +27,16 @@ extension Snowflake {
   ///   - spareMs: If the clock goes back further than the wait and by this much at most, the
   ///     generator claims another worker number, and its next IDs are lower than its last. It needs
   ///     a store. The default is 0 ms.
-  ///   - reserveAheadMs: The longest store outage that a busy generator stocks up for. The
-  ///     default is a minute, or two seconds if there are fewer than 256 worker numbers to claim.
+  ///   - reserveAheadMs: How far ahead a generator in use reserves. It rides out a store outage
+  ///     of two thirds of this. The default is a minute, or two seconds if there are fewer than 256
+  ///     worker numbers to claim. With 0, it lets its number go between calls.
   ///   - oneMachine: Vouches that all generators of the store run on this machine. A file store
   ///     needs it on a platform that replicates containers, such as Kubernetes. So does a browser's
   ///     store, for a Snowflake with no `worker`.
   ///   - timeoutMs: The longest that one call may wait. The default is 5,000 ms.
+  ///   - label: What `tickmint inspect --store` shows as the holder of this generator's worker
+  ///     numbers: up to 64 of `A-Z a-z 0-9 . _ - @`. The default is the program and the host, as in
+  ///     `shop.py@web-1`.
   ///   - clock: A function that returns Unix milliseconds, in place of the system's clock. It is
   ///     called on every call.
   public convenience init(
@@ -51,6 +55,7 @@ extension Snowflake {
     reserveAheadMs: Int64? = nil,
     oneMachine: Bool? = nil,
     timeoutMs: Int64? = nil,
+    label: String? = nil,
     clock: UnixClock? = nil
   ) throws {
     var options = Options()
@@ -69,6 +74,7 @@ extension Snowflake {
     options.set("reserve_ahead_ms", reserveAheadMs)
     options.set("one_machine", oneMachine)
     options.set("timeout_ms", timeoutMs)
+    options.set("label", text: label)
     options.set("clock", clock)
     try self.init(options)
   }
@@ -171,6 +177,10 @@ extension Hlc {
   ///     `memory:`, or a store of your own.
   ///   - name: Keeps this generator apart from others on the store. Give each ID column a name of
   ///     its own. The default is `default`.
+  ///   - reserveAheadMs: How far ahead a clock in use reserves. It rides out a store outage of
+  ///     three quarters of this, and after a restart its stamps may be this far ahead. It is at
+  ///     most three quarters of `max_drift_ms`. The default is that or 45 seconds, whichever is
+  ///     less, and 0 for a store on the same device.
   ///   - node: The name in the text form of stamps, and in the store key. Give each clock its
   ///     own. The default is a random one.
   ///   - last: A stamp to go on from.
@@ -185,6 +195,7 @@ extension Hlc {
   public convenience init(
     store: Store? = nil,
     name: String? = nil,
+    reserveAheadMs: Int64? = nil,
     node: String? = nil,
     last: Int64? = nil,
     maxDriftMs: Int64? = nil,
@@ -195,6 +206,7 @@ extension Hlc {
     var options = Options()
     options.set("store", store)
     options.set("name", text: name)
+    options.set("reserve_ahead_ms", reserveAheadMs)
     options.set("node", text: node)
     options.set("last", last)
     options.set("max_drift_ms", maxDriftMs)

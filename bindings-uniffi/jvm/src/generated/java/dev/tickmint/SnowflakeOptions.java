@@ -61,10 +61,20 @@ public abstract class SnowflakeOptions extends Options<Snowflake.Builder> {
   }
 
   /**
-   * The longest store outage that a busy generator stocks up for. The default is a minute, or two
-   * seconds if there are fewer than 256 worker numbers to claim.
+   * How far ahead a generator in use reserves. It rides out a store outage of two thirds of this.
+   * The default is a minute, or two seconds if there are fewer than 256 worker numbers to claim.
+   * With 0, it lets its number go between calls.
    */
   public final Snowflake.Builder reserveAhead(java.time.Duration reserveAhead) {
     return set("reserve_ahead_ms", reserveAhead);
+  }
+
+  /**
+   * What <code>tickmint inspect --store</code> shows as the holder of this generator's worker
+   * numbers: up to 64 of <code>A-Z a-z 0-9 . _ - @</code>. The default is the program and the host,
+   * as in <code>shop.py@web-1</code>.
+   */
+  public final Snowflake.Builder label(String label) {
+    return set("label", label);
   }
 }
