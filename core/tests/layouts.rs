@@ -100,7 +100,7 @@ fn faulty_layouts_name_their_fault() {
         ("sequence:12 time:41", "time comes before"),
         ("worker:11 time:41 sequence:12", "negative"),
         ("time:41 a:1 a:1 sequence:12", "two fields"),
-        ("time:41 worker:0 sequence:12", "not a field"),
+        ("time:41 worker:0 sequence:12", "a field has 1 to 53"),
         ("time:41 sequence:12 workers=shard", "not in the layout"),
         ("time:41 sequence:12 epoch_ms=1577836800", "seconds"),
         ("time:41 sequence:12 epoch_ms=1577836800000000", "microseconds"),

@@ -39,19 +39,18 @@ fn check_digits_match_the_cases() {
     for way in CheckDigit::ALL {
         for case in file["cases"].as_array().unwrap() {
             let (body, digit) = (text(&case["body"]), text(&case[way.name()]));
-            assert_eq!(way.check_digit(body).unwrap().to_string(), digit);
-            for last in '0'..='9' {
-                assert_eq!(
-                    way.is_valid(format!("{body}{last}").as_bytes()),
-                    digit.starts_with(last)
-                );
+            assert_eq!(way.check_digits(body).unwrap(), digit);
+            for last in 0..10_u32.pow(way.width() as u32) {
+                let number = format!("{body}{last:00$}", way.width());
+                let passes = last % 97 == digit.parse::<u32>().unwrap() % 97;
+                assert_eq!(way.is_valid(number.as_bytes()), passes);
             }
         }
         for case in file["never_valid"].as_array().unwrap() {
             assert!(!way.is_valid(text(case).as_bytes()), "{case}");
         }
-        assert_eq!(way.check_digit("").unwrap_err().code(), Code::Empty);
-        assert_eq!(way.check_digit("12²").unwrap_err().position(), Some(2));
+        assert_eq!(way.check_digits("").unwrap_err().code(), Code::Empty);
+        assert_eq!(way.check_digits("12²").unwrap_err().position(), Some(2));
     }
     assert!(["7359144", "59", "89148000003974165685"].into_iter().all(luhn::is_valid));
 }

@@ -222,5 +222,19 @@ impl Hlc {
         update_text, update_text_async(self, remote: &str) -> i64 {
             slow Want::Update(Stamp::parse(remote)?.value) => value
         }
+
+        /// A stamp above all of `remotes`. If one is refused, the clock takes in none of them.
+        update_many, update_many_async(self, remotes: &[i64]) -> i64 {
+            slow Want::Update(Stamp::highest(
+                remotes.iter().map(|&remote| Ok(Stamp::new(remote.into())?.value)),
+            )?) => value
+        }
+
+        /// [`Self::update_many`] from stamps' text forms.
+        update_many_text, update_many_text_async(self, remotes: &[impl AsRef<str>]) -> i64 {
+            slow Want::Update(Stamp::highest(
+                remotes.iter().map(|remote| Ok(Stamp::parse(remote.as_ref())?.value)),
+            )?) => value
+        }
     }
 }

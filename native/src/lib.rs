@@ -25,6 +25,7 @@ pub mod metrics;
 mod random;
 mod setters;
 mod stores;
+mod uuids;
 mod zones;
 
 pub use builder::{Builder, HostError};
@@ -33,9 +34,12 @@ pub use generators::{Hlc, OrderNumbers, Segments, Snowflake};
 pub use stores::{MemoryStore, Store};
 pub use tickmint_core::{
     CheckDigit, Civil, Code, Concern, Error, Facts, Failure, Figure, Finding, FindingCode, Health,
-    IdText, Layout, MAX_MARK, Mode, OrderFormat, OrderNumber, OrderParser, Parts, Reservation,
-    Result, Scrambler, Seam, Stamp, Stats, Status, TextForm, closest, damm, luhn, luhn_shifted,
+    IdText, Layout, MAX_MARK, Mode, OrderFormat, OrderNumber, OrderParser, Parts, PublicId,
+    Reservation, Result, Scrambler, Seam, Stamp, Stats, Status, TextForm, Uuid, closest,
+    creditor_reference, damm, gs1, luhn, luhn_shifted, mod97, parse_creditor_reference, parse_uuid,
+    ulid_text, uuid7_range, uuid7_unix_ms, verhoeff,
 };
+pub use uuids::{uuid7, uuid7_after, uuid7_array, uuid7_string};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/rust.md")]

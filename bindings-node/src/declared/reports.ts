@@ -18,7 +18,7 @@ export type ErrorCode =
   | "clock_stalled"
   /** The layout or format cannot hold the present time. */
   | "time_out_of_range"
-  /** A remote stamp is too far ahead of the clock. */
+  /** A remote stamp or UUID is too far ahead of the clock. */
   | "drift_exceeded"
   /** Someone else has the one worker number allowed. */
   | "worker_in_use"
@@ -106,6 +106,8 @@ export interface Facts {
   readonly unixMs?: number;
   /** The earliest Unix time at which the same call may succeed, by the generator's clock. */
   readonly retryAtMs?: number;
+  /** The faulty item of a list, counted from 0. */
+  readonly index?: number;
 }
 
 /** Counters since the generator was made. */

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     err,
     report::{Error, Name, Result},
-    values::{MAX_NAME, Stamp, TextForm, in_range, is_name, option_too_long},
+    values::{MAX_NAME, Stamp, TextForm, in_range, is_name, is_node, option_too_long},
 };
 
 /// The value of an option.
@@ -113,11 +113,14 @@ impl Options {
     /// Text that may stand in a store key.
     pub(super) fn name(&mut self, option: &Declared) -> Result<Option<String>> {
         let name = option.name;
+        // Other libraries write nodes in capitals.
+        let (fits, letters): (fn(&str) -> bool, _) =
+            if name == "node" { (is_node, "A-Z a-z") } else { (is_name, "a-z") };
         match self.text(option)? {
             Some(text) if text.len() > MAX_NAME => Err(option_too_long(name, MAX_NAME)),
-            Some(text) if !is_name(&text) => Err(err!(
+            Some(text) if !fits(&text) => Err(err!(
                 InvalidConfig,
-                "{name} is '{text}'; use 1 to {MAX_NAME} characters of a-z 0-9 . _ -"
+                "{name} is '{text}'; use 1 to {MAX_NAME} characters of {letters} 0-9 . _ -"
             )
             .about(&name)),
             text => Ok(text),

@@ -14,7 +14,7 @@ use super::{
 
 /// A cheap reading of the system's clock. It has to change at least every 10 ms, and whenever the
 /// clock is set.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Coarse(u64);
 
 impl Coarse {

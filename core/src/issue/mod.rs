@@ -11,6 +11,7 @@ mod resumption;
 pub(crate) mod segments;
 pub(crate) mod snowflake;
 mod stock;
+mod uuid7;
 
 // `loan.rs` takes this from here, so that the loom test can give it loom's in its place.
 use core::sync::atomic::AtomicU64;
@@ -22,3 +23,4 @@ pub use lender::{Coarse, Lender};
 pub(crate) use lender::{Lending, Term};
 pub use resumption::Resumption;
 pub use segments::{FileJob, FileResult};
+pub use uuid7::{Moment, Uuid7Source};

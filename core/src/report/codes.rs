@@ -57,7 +57,7 @@ codes! {
     ClockStalled = "clock_stalled",
     /// The layout or format cannot hold the present time.
     TimeOutOfRange = "time_out_of_range",
-    /// A remote stamp is too far ahead of the clock.
+    /// A remote stamp or UUID is too far ahead of the clock.
     DriftExceeded = "drift_exceeded",
     /// Someone else has the one worker number allowed.
     WorkerInUse = "worker_in_use",
@@ -165,4 +165,6 @@ codes! {
     UnixMs = "unix_ms",
     /// The earliest Unix time at which the same call may succeed, by the generator's clock.
     RetryAtMs = "retry_at_ms",
+    /// The faulty item of a list, counted from 0.
+    Index = "index",
 }

@@ -68,6 +68,13 @@ impl Error {
         self.with(Figure::Position, position)
     }
 
+    /// Says which item of a list is at fault, counted from 0.
+    #[must_use]
+    pub fn in_list(mut self, index: usize) -> Self {
+        self.0.message = alloc::format!("at index {index}, {}", self.0.message);
+        self.with(Figure::Index, index)
+    }
+
     /// Names the option, argument or field at fault.
     #[must_use]
     pub fn about(mut self, field: &dyn fmt::Display) -> Self {

@@ -38,6 +38,14 @@ pub(crate) fn decimal(text: &[u8]) -> Option<u64> {
     })
 }
 
+/// The number that `text` is, if it is a few digits with no sign, as a width is.
+pub(crate) fn small(text: &str) -> Option<usize> {
+    let append = |high: usize, byte: u8| {
+        (byte.is_ascii_digit() && high < 1000).then(|| high * 10 + usize::from(byte - b'0'))
+    };
+    text.bytes().try_fold(0, append).filter(|_| !text.is_empty())
+}
+
 /// The worth of each digit of `number`, which is below 10^8, as the bytes of a little-endian word.
 #[inline(always)]
 pub(crate) fn eight_of(number: u64) -> u64 {

@@ -4,6 +4,7 @@ use alloc::{string::String, vec::Vec};
 use core::{fmt, ops::Range, str::FromStr};
 
 use super::{
+    digits,
     hash::fingerprint,
     limits::option_too_long,
     limits::{in_range, is_name},
@@ -344,8 +345,12 @@ fn read_fields(text: &str) -> Result<Vec<Field>> {
     let mut shift = 0;
     for word in text.rsplit([' ', ',', '\t', '\r', '\n']).filter(|word| !word.is_empty()) {
         let (name, width) = word.split_once(':').unwrap_or_default();
-        let (true, Ok(width @ 1..=53)) = (is_name(name), width.parse::<u32>()) else {
+        if !is_name(name) {
             return Err(err!(InvalidConfig, "'{word:.64}' is not a field such as worker:10"));
+        }
+        let Some(width @ 1..=53) = digits::small(width).map(|width| width as u32) else {
+            let error = err!(InvalidConfig, "{name} has '{width:.64}' bits; a field has 1 to 53");
+            return Err(error.about(&name).with(Figure::Min, 1).with(Figure::Max, 53));
         };
         if fields.iter().any(|field| field.name == name) {
             return Err(err!(InvalidConfig, "the layout has two fields named {name}"));

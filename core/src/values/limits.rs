@@ -17,8 +17,13 @@ pub(crate) const MAX_NAME: usize = 64;
 
 /// Whether `text` may stand in a store key.
 pub(crate) fn is_name(text: &str) -> bool {
+    is_node(text) && !text.bytes().any(|byte| byte.is_ascii_uppercase())
+}
+
+/// Whether `text` may be an HLC's node, which is a name in either case.
+pub(crate) fn is_node(text: &str) -> bool {
     (1..=MAX_NAME).contains(&text.len())
-        && text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'_' | b'-'))
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte))
 }
 
 /// Checks the number that was given for an option.

@@ -15,6 +15,7 @@ pub(crate) const PRESETS: &[(&str, &str, i64, u16)] = &[
     ("baidu",        "time:28 worker:22 sequence:13",             1_463_673_600_000, 1000),
     ("tsid",         "time:42 worker:10 sequence:12",             1_577_836_800_000, 1),
     ("yitter",       "time:51 worker:6 sequence:6",               1_582_136_402_000, 1),
+    ("yitter-csharp", "time:51 worker:6 sequence:6",              1_582_165_202_020, 1),
     ("seata",        "worker:10 time:41 sequence:12",             1_588_435_200_000, 1),
     ("cosid",        "time:41 worker:10 sequence:12",             1_577_203_200_000, 1),
 ];

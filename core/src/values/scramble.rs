@@ -52,6 +52,11 @@ impl Scrambler {
         Ok(self.0.apply(&[], self.narrow(shown.into())?, false) as i64)
     }
 
+    /// The same under a tweak, for a number that is known to be in range.
+    pub(super) fn apply(&self, tweak: &[u8], id: u64, forward: bool) -> u64 {
+        self.0.apply(tweak, id, forward)
+    }
+
     fn narrow(&self, id: i128) -> Result<u64> {
         let bits = self.0.len;
         u64::try_from(id).ok().filter(|id| id >> bits == 0).ok_or_else(|| {

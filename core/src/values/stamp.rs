@@ -4,7 +4,7 @@ use core::fmt;
 
 use super::{
     civil::{Civil, Iso},
-    limits::{MAX_MARK, is_name},
+    limits::{MAX_MARK, is_node},
     typed,
 };
 use crate::{
@@ -17,7 +17,7 @@ pub(crate) const COUNTER_BITS: u32 = 16;
 /// `9` stands for a decimal digit and `f` for a hexadecimal one.
 const SHAPE: &[u8] = b"9999-99-99T99:99:99.999Z-ffff";
 
-/// An HLC stamp. It displays as `2023-10-15T14:00:00.000Z-002a-node`, which sorts as stamps do.
+/// An HLC stamp. It displays as `2023-10-15T14:00:00.000Z-002A-node`, which sorts as stamps do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Stamp<'a> {
     /// Unix milliseconds times 65,536, plus the counter.
@@ -53,7 +53,7 @@ impl<'a> Stamp<'a> {
         if let Ok(value) = text.parse() {
             return Ok(Self { value, node: None });
         }
-        let example = "a stamp looks like 2023-10-15T14:00:00.000Z-002a-node";
+        let example = "a stamp looks like 2023-10-15T14:00:00.000Z-002A-node";
         let misfit = SHAPE.iter().zip(text.bytes()).position(|(&shape, byte)| match shape {
             b'9' => !byte.is_ascii_digit(),
             b'f' => !byte.is_ascii_hexdigit(),
@@ -66,7 +66,7 @@ impl<'a> Stamp<'a> {
                 return Err(error.with(Figure::FoundLength, text.len()));
             }
             (None, Some("")) => None,
-            (None, Some(rest)) if rest.strip_prefix('-').is_some_and(is_name) => Some(&rest[1..]),
+            (None, Some(rest)) if rest.strip_prefix('-').is_some_and(is_node) => Some(&rest[1..]),
             _ => {
                 let position = indent + misfit.unwrap_or(SHAPE.len());
                 let error =
@@ -99,6 +99,14 @@ impl<'a> Stamp<'a> {
         Ok(Self { value: unix_ms << COUNTER_BITS | u64::from(number(25, 29, 16)), node })
     }
 
+    /// The highest of a batch of stamps, or 0 if there are none. One update with it takes in all
+    /// of them or none. Fails with the first error among them, which gains the figure `index`.
+    pub fn highest(stamps: impl IntoIterator<Item = Result<u64>>) -> Result<u64> {
+        stamps.into_iter().enumerate().try_fold(0, |highest: u64, (index, stamp)| {
+            Ok(highest.max(stamp.map_err(|error| error.in_list(index))?))
+        })
+    }
+
     /// The time part.
     pub fn unix_ms(self) -> i64 {
         (self.value >> COUNTER_BITS) as i64
@@ -113,7 +121,7 @@ impl<'a> Stamp<'a> {
 impl fmt::Display for Stamp<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // Each `write!` here would add a twentieth to the time of `now_text`.
-        let digit = |shift: u16| b"0123456789abcdef"[usize::from(self.counter() >> shift & 15)];
+        let digit = |shift: u16| b"0123456789ABCDEF"[usize::from(self.counter() >> shift & 15)];
         let middle = [b'-', digit(12), digit(8), digit(4), digit(0), b'-'];
         let middle = &middle[..5 + usize::from(self.node.is_some())];
         fmt::Display::fmt(&Iso(self.unix_ms()), f)?;

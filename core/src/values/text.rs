@@ -83,7 +83,8 @@ impl TextForm {
         text
     }
 
-    /// Reads an ID of any width, passing over blanks, quotes and invisible marks around it.
+    /// Reads an ID of any width, passing over a label and the blanks, quotes, brackets and
+    /// invisible marks around it. A decimal may be grouped in thousands.
     ///
     /// Fails with `empty`, `bad_character` (with its position), `bad_length` past 256 characters,
     /// `spreadsheet_damage` for a decimal such as `1.75929E+17`, and `invalid_argument` for a
@@ -98,21 +99,42 @@ impl TextForm {
         if typed::is_too_long(text) {
             return Err(typed::too_long());
         }
-        let (indent, body) = typed::unwrap(text);
+        // In the other forms, any word may be an ID.
+        let words_end = if self == Self::Decimal { typed::number_start(text, 0) } else { 0 };
+        let (indent, body) = typed::unwrap_labelled(text, words_end);
         if body.is_empty() {
             return Err(err!(Empty, "the text is empty; give an ID in {self}"));
         }
+        let whole = typed::before_zero_fraction(body).filter(|whole| !whole.is_empty());
+        let whole = whole.filter(|_| self == Self::Decimal);
+        let body = whole.unwrap_or(body);
+        let is_grouped = self == Self::Decimal && is_in_thousands(body);
         let mut plain = Vec::with_capacity(body.len());
         for (position, found) in (indent..).zip(body.chars()) {
             match u8::try_from(typed::fold(found)).unwrap_or_default() {
                 byte if self.read(&[byte]).is_some() => plain.push(byte),
-                // A hyphen in front is refused: it is more likely the sign of a negative number.
-                b'-' if self == Self::Base32 && position > indent => {}
+                b'-' if position == indent => {
+                    let error = err!(BadCharacter, "the number is negative, and no ID is");
+                    return Err(error.at(position));
+                }
+                b'-' if self == Self::Base32 => {}
+                _ if is_grouped => {}
                 _ if self == Self::Decimal && typed::is_scientific(body) => {
                     return Err(typed::spreadsheet_damage());
                 }
-                _ => return Err(typed::bad_character(position, found, &format!("a {self} digit"))),
+                byte => {
+                    let splits = matches!(byte, b' ' | b',' | b';');
+                    let hint = if splits { "; give one ID alone, in one piece" } else { "" };
+                    let expected = format!("a {self} digit{hint}");
+                    return Err(typed::bad_character(position, found, &expected));
+                }
             }
+        }
+        // It has been through a float, or through a spreadsheet that groups thousands.
+        let lost = plain.get(typed::SPREADSHEET_DIGITS..).unwrap_or_default();
+        let is_zeroed = is_grouped && lost.len() > 2 && lost.iter().all(|&byte| byte == b'0');
+        if is_zeroed || whole.is_some() && !lost.is_empty() {
+            return Err(typed::spreadsheet_damage());
         }
         self.read(&plain).ok_or_else(|| {
             err!(
@@ -144,6 +166,23 @@ impl TextForm {
             tail.iter().try_fold(high, |id, byte| id.checked_mul(radix)?.checked_add(digit(byte)));
         id.filter(|_| seen != STRAY)
     }
+}
+
+/// Whether `body` is like `175 928 847` or `1,000`: one mark before every three digits from the end.
+fn is_in_thousands(body: &str) -> bool {
+    let (count, mark) = (body.chars().count(), body.chars().nth_back(3).unwrap_or_default());
+    let is_mark = match typed::fold(mark) {
+        // A tab or a line end parts two values.
+        ' ' => !mark.is_control(),
+        // A single point is a decimal one.
+        '.' => count > 8,
+        folded => matches!(folded, ',' | '_' | '\'' | '"'),
+    };
+    let fits = |(place, c): (usize, char)| match place % 4 {
+        3 => c == mark,
+        _ => typed::fold(c).is_ascii_digit(),
+    };
+    is_mark && count % 4 != 0 && body.chars().rev().enumerate().all(fits)
 }
 
 /// What each byte is worth. An alphabet of one case is read in either.

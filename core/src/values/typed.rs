@@ -6,6 +6,8 @@ use crate::{
 };
 
 const MAX_CHARS: usize = 256;
+/// A spreadsheet keeps this many digits, and zeroes the rest.
+pub(crate) const SPREADSHEET_DIGITS: usize = 15;
 
 /// The zeros of the scripts whose digits a keyboard may give: Arabic, Persian, the Indic scripts
 /// from Devanagari to Malayalam, Thai, Lao, Myanmar and Khmer.
@@ -24,16 +26,17 @@ pub(crate) fn too_long() -> Error {
 }
 
 /// The ASCII character that `c` stands for: a space for anything blank or invisible, a hyphen for
-/// any dash, and so on. Other characters stay as they are.
+/// any dash, a quote for East Asian brackets, and so on. Other characters stay as they are.
 #[inline]
 pub(crate) fn fold(c: char) -> char {
     let ascii = |code: u32| char::from(code as u8);
     match u32::from(c) {
         0x20..=0x7e => c,
-        0x09..=0x0d | 0x85 | 0xa0 | 0xad | 0x34f | 0x61c | 0x1680 | 0x180e | 0x2000..=0x200f => ' ',
+        0x09..=0x0d | 0x1c..=0x1f | 0x85 | 0xa0 | 0xad | 0x34f | 0x61c | 0x1680 | 0x180e => ' ',
+        0x2000..=0x200f => ' ',
         0x2028..=0x202f | 0x205f..=0x2069 | 0x3000 | 0xfe00..=0xfe0f | 0xfeff => ' ',
         0x2010..=0x2015 | 0x2043 | 0x2212 | 0x30fc | 0xfe58 | 0xfe63 | 0xff70 => '-',
-        0xab | 0xbb | 0x2018..=0x201f | 0x300c..=0x300f => '"',
+        0xab | 0xbb | 0x2018..=0x201f | 0x3008..=0x3011 | 0x3014..=0x301b => '"',
         0x2116 => '#',
         0x3002 => '.',
         code @ 0xff01..=0xff5e => ascii(code - 0xfee0),
@@ -44,13 +47,73 @@ pub(crate) fn fold(c: char) -> char {
     }
 }
 
-/// Takes off blanks, quotes, a hash sign, the text markers of spreadsheets and exports, and the
-/// punctuation of a sentence. Returns how many characters went from the front, and the rest.
-pub(crate) fn unwrap(text: &str) -> (usize, &str) {
-    let rest = text.trim_start_matches(|c| matches!(fold(c), ' ' | '"' | '\'' | '`' | '#' | '='));
-    let body =
-        rest.trim_end_matches(|c| matches!(fold(c), ' ' | '"' | '\'' | '`' | '.' | ',' | ';'));
-    (text[..text.len() - rest.len()].chars().count(), body)
+pub(crate) fn is_separator(c: char) -> bool {
+    matches!(fold(c), ' ' | '-')
+}
+
+/// The characters of `body` other than blanks and dashes, with their positions from `indent` on.
+pub(crate) fn without_separators(indent: usize, body: &str) -> impl Iterator<Item = (usize, char)> {
+    (indent..).zip(body.chars()).filter(|&(_, c)| !is_separator(c))
+}
+
+/// Takes off what surrounds a value: blanks, quotes, brackets, the text markers of spreadsheets and
+/// exports, the punctuation of a sentence, and a label. Returns how many characters went from the
+/// front, and the rest.
+///
+/// A label has letters and no digits, and ends in `:`, `#` or `=`. Within the first `words_end`
+/// bytes, where the caller knows that the value has not begun, it may end as any word does.
+pub(crate) fn unwrap_labelled(text: &str, words_end: usize) -> (usize, &str) {
+    let (mut indent, mut start, mut end) = (0, 0, 0);
+    let (mut has_letter, mut has_digit) = (false, false);
+    for (position, (index, found)) in text.char_indices().enumerate() {
+        let (c, next) = (fold(found), index + found.len_utf8());
+        // Chinese, Japanese and Korean words need no blank after them.
+        let is_unspaced = matches!(c, '\u{3040}'..='\u{d7a3}');
+        has_letter |= is_unspaced || matches!(c, 'A'..='Z' | 'a'..='z' | '\u{c0}'..='\u{1fff}');
+        has_digit |= c.is_ascii_digit();
+        let opens = is_among(c, b" \"'`#=([{<");
+        let ends_word = next <= words_end && (opens || is_unspaced || is_among(c, b"./"));
+        if opens && index == start || has_letter && !has_digit && (ends_word || is_among(c, b":#="))
+        {
+            (indent, start) = (position + 1, next);
+        }
+        if !is_among(c, b" \"'`.,;!?)]}>") {
+            end = next;
+        }
+    }
+    (indent, text.get(start..end).unwrap_or_default())
+}
+
+/// [`unwrap_labelled`] for a value that has this many letters before its first digit.
+pub(crate) fn unwrap_number(text: &str, letters: usize) -> (usize, &str) {
+    unwrap_labelled(text, number_start(text, letters))
+}
+
+/// The byte at which such a value starts, or 0 if there is no digit.
+pub(crate) fn number_start(text: &str, letters: usize) -> usize {
+    let first_digit = text.char_indices().find(|&(_, c)| fold(c).is_ascii_digit());
+    let (mut start, mut letters) = (first_digit.map_or(0, |(index, _)| index), letters);
+    for (index, c) in text.get(..start).unwrap_or_default().char_indices().rev() {
+        if letters == 0 {
+            break;
+        }
+        (start, letters) = (index, letters - usize::from(fold(c).is_ascii_alphabetic()));
+    }
+    start
+}
+
+fn is_among(c: char, marks: &[u8]) -> bool {
+    marks.iter().any(|&mark| c == mark.into())
+}
+
+/// The number before the `.0` or `.00` that a float is printed with, with either decimal mark.
+pub(crate) fn before_zero_fraction(body: &str) -> Option<&str> {
+    match body.as_bytes() {
+        [whole @ .., b'.' | b',', b'0'] | [whole @ .., b'.' | b',', b'0', b'0'] => {
+            body.get(..whole.len())
+        }
+        _ => None,
+    }
 }
 
 /// Whether `body` looks like `1.75929E+17`, with either decimal mark.
@@ -75,6 +138,10 @@ pub(crate) fn spreadsheet_damage() -> Error {
         "the number was rounded, probably by a spreadsheet, and its last digits are lost; export \
          it again as text"
     )
+}
+
+pub(crate) fn several_numbers() -> Error {
+    err!(BadLength, "the text holds more than one number; give one alone")
 }
 
 pub(crate) fn bad_character(position: usize, found: char, expected: &str) -> Error {

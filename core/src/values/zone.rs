@@ -4,6 +4,11 @@ use alloc::sync::Arc;
 
 use crate::{err, report::Result};
 
+/// The short names of the time zone database, but for `EST` and `MST`. Those have no summer time
+/// there, which is seldom what is meant.
+const SHORT_NAMES: [&str; 11] =
+    ["CET", "EET", "GB", "HST", "MET", "NZ", "PRC", "ROC", "ROK", "UCT", "WET"];
+
 /// The rules of a time zone.
 pub trait Zone: Send + Sync {
     /// How many seconds local time is ahead of UTC at `unix_ms`.
@@ -22,10 +27,11 @@ pub(crate) fn find_zone(
     name: &str,
     find_named: &dyn Fn(&str) -> Option<Arc<dyn Zone>>,
 ) -> Result<Arc<dyn Zone>> {
+    let is_given = |short: &&str| short.eq_ignore_ascii_case(name.trim());
     let zone = match fixed_offset_s(name.trim()) {
         Some(offset_s) => Some(Arc::new(Fixed(offset_s)) as _),
         // Runtimes differ over abbreviations, and CST is in both Chicago and China.
-        None if name.trim().len() <= 3 => None,
+        None if name.trim().len() <= 3 && !SHORT_NAMES.iter().any(is_given) => None,
         None => find_named(name.trim()),
     };
     zone.ok_or_else(|| {

@@ -30,6 +30,7 @@ pub(super) fn register(shared: &Arc<Shared>) {
 /// Does as `drop_reserved` on every generator of this process. A binding calls it from the hooks of
 /// its runtime, such as those of CRaC and Lambda SnapStart.
 pub fn snapshot_resumed() {
+    crate::uuids::snapshot_resumed();
     let alive: Vec<_> = fork::lock(all()).iter().filter_map(Weak::upgrade).collect();
     for shared in alive {
         shared.lock().generator.drop_reserved(random());

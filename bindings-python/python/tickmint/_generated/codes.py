@@ -19,7 +19,7 @@ ErrorCode: TypeAlias = Literal[
     "clock_stalled",
     # The layout or format cannot hold the present time.
     "time_out_of_range",
-    # A remote stamp is too far ahead of the clock.
+    # A remote stamp or UUID is too far ahead of the clock.
     "drift_exceeded",
     # Someone else has the one worker number allowed.
     "worker_in_use",

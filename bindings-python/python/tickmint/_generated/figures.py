@@ -42,3 +42,6 @@ class Figures:
 
     retry_at_ms: int | None = None
     """The earliest Unix time at which the same call may succeed, by the generator's clock."""
+
+    index: int | None = None
+    """The faulty item of a list, counted from 0."""

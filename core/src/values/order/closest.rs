@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use crate::{err, report::Result, values::typed};
 
 /// The index in `among` of the number that `text` is, or that it misses by one wrong, missing,
-/// extra or swapped character. Blanks, punctuation and case do not count, so any formats will do.
+/// extra or swapped character. A label, blanks, punctuation and case do not count, so any formats will do.
 ///
 /// Give one customer's numbers only: a typo has about 17 valid repairs, some of them other
 /// people's orders. Fails with `invalid_argument` if two numbers are equally close, and with
@@ -18,15 +18,17 @@ use crate::{err, report::Result, values::typed};
 /// # Ok::<(), tickmint_core::Error>(())
 /// ```
 pub fn closest(text: &str, among: impl IntoIterator<Item: AsRef<str>>) -> Result<Option<usize>> {
-    let typed = significant(text)?;
+    let whole = significant(text)?;
     let (mut near, mut rival) = (None::<(usize, Vec<char>)>, None);
-    for (index, number) in among.into_iter().enumerate().filter(|_| !typed.is_empty()) {
+    for (index, number) in among.into_iter().enumerate().filter(|_| !whole.is_empty()) {
         let number = significant(number.as_ref())?;
-        if number == typed {
+        let letters = number.iter().take_while(|c| !c.is_ascii_digit()).count();
+        let typed = significant(typed::unwrap_number(text, letters).1)?;
+        if number == whole || number == typed && !typed.is_empty() {
             return Ok(Some(index));
         }
         match &near {
-            _ if number.is_empty() || !is_one_slip(&typed, &number) => {}
+            _ if number.is_empty() || typed.is_empty() || !is_one_slip(&typed, &number) => {}
             None => near = Some((index, number)),
             Some((_, first)) if *first != number => rival = rival.or(Some(index)),
             Some(_) => {}

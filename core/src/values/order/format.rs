@@ -10,13 +10,12 @@ use crate::{
         check_digit::CheckDigit,
         civil::{Civil, Iso},
         limits::PERIODS_MS,
+        typed::SPREADSHEET_DIGITS,
     },
 };
 
 /// The longest template, and the longest printed number.
 pub(super) const MAX_LEN: usize = 128;
-/// A spreadsheet keeps this many digits, and zeroes the rest.
-const SPREADSHEET_DIGITS: usize = 15;
 /// Stands in [`OrderFormat::shape`] for a digit.
 pub(super) const DIGIT: u8 = 0;
 
@@ -37,7 +36,7 @@ pub struct OrderFormat {
     pub(super) date: Vec<Range<usize>>,
     pub(super) fields: Vec<(String, Range<usize>)>,
     pub(super) serial: Range<usize>,
-    /// It is the last character, and covers every digit before it.
+    /// It comes last, and covers every digit before it.
     pub(super) check: Option<CheckDigit>,
     pub(super) all_digits: bool,
 }
@@ -126,9 +125,14 @@ impl OrderFormat {
         inside.unwrap_or(i64::MAX)
     }
 
-    /// What the last character of `number` should be, if the format has a check digit.
+    /// Where the check digits start, or the end if there are none.
+    pub(super) fn check_start(&self) -> usize {
+        self.shape.len() - self.check.map_or(0, CheckDigit::width)
+    }
+
+    /// What the check digits of `number` should come to, if the format has any.
     pub(super) fn check_digit(&self, number: &[u8]) -> Option<u8> {
-        let (check, body) = (self.check?, &number[..number.len() - 1]);
+        let (check, body) = (self.check?, &number[..self.check_start()]);
         if self.all_digits {
             return check.of(body);
         }
@@ -138,6 +142,12 @@ impl OrderFormat {
             count += 1;
         }
         check.of(&digits[..count])
+    }
+
+    /// Whether some serials are never issued, because a spreadsheet or a double would round other
+    /// numbers to theirs. Such a format cannot number invoices without gaps.
+    pub fn skips_serials(&self) -> bool {
+        self.all_digits && self.shape.len() > SPREADSHEET_DIGITS
     }
 
     /// Whether numbers that a spreadsheet could have left are never issued. Below 18 digits, that

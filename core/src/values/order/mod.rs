@@ -1,6 +1,7 @@
 //! Order numbers: a template says what is printed where, for issuing and for parsing alike.
 
 mod closest;
+mod compose;
 mod format;
 mod parse;
 mod parser;

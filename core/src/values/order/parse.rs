@@ -49,8 +49,8 @@ pub(super) enum Fault {
 }
 
 impl OrderFormat {
-    /// Reads a number, passing over blanks, dashes, quotes and invisible marks, and taking either
-    /// case and the digits of other scripts. Fails with a parsing code.
+    /// Reads a number, passing over a label, blanks, dashes, quotes, brackets and invisible marks,
+    /// and taking either case and the digits of other scripts. Fails with a parsing code.
     pub fn parse(&self, text: &str) -> Result<OrderNumber<'_>> {
         self.read(text).map_err(|fault| self.explain(fault, text))
     }
@@ -85,7 +85,9 @@ impl OrderFormat {
         if typed::is_too_long(text) {
             return Err(Fault::TooLong);
         }
-        if typed::is_scientific(typed::unwrap(text).1) && self.all_digits {
+        let body = typed::unwrap_number(text, self.leading_letters()).1;
+        let was_float = self.skips_serials() && typed::before_zero_fraction(body).is_some();
+        if was_float || typed::is_scientific(body) && self.all_digits {
             return Err(Fault::Rounded);
         }
         let number = &mut buffer[..self.shape.len()];
@@ -114,14 +116,32 @@ impl OrderFormat {
         (0..self.shape.len()).filter(|&index| !self.shape[index].is_ascii_punctuation())
     }
 
+    /// How many letters stand before the first digit.
+    pub(super) fn leading_letters(&self) -> usize {
+        let head = self.shape.iter().take_while(|&&byte| byte != DIGIT && !byte.is_ascii_digit());
+        head.filter(|byte| byte.is_ascii_alphabetic()).count()
+    }
+
+    /// Whether `text` has the digits of one number, then a break, and then as many again.
+    fn holds_several(&self, text: &str) -> bool {
+        let wanted = self.shape.iter().filter(|&&byte| byte == DIGIT || byte.is_ascii_digit());
+        let (wanted, mut count, mut breaks) = (wanted.count(), 0, false);
+        for is_digit in text.chars().map(|c| typed::fold(c).is_ascii_digit()) {
+            count += usize::from(is_digit);
+            breaks |= count == wanted && !is_digit;
+        }
+        breaks && count >= 2 * wanted
+    }
+
     /// The characters of `text` that are neither wrapping nor separators, with their positions.
     fn significant(&self, text: &str) -> impl Iterator<Item = (usize, char)> {
-        let (indent, body) = typed::unwrap(text);
+        let (indent, body) = typed::unwrap_number(text, self.leading_letters());
+        let body = typed::before_zero_fraction(body).filter(|_| self.all_digits).unwrap_or(body);
         let end = indent + body.chars().count();
         (indent..).zip(body.chars()).filter(move |&(position, found)| match typed::fold(found) {
             ' ' | '-' => false,
             // The commas of a number formatted in thousands.
-            ',' => (end - position) % 4 != 0,
+            ',' => !(end - position).is_multiple_of(4),
             mark @ ('_' | '.' | '/') => !self.shape.contains(&(mark as u8)),
             _ => true,
         })
@@ -146,7 +166,9 @@ impl OrderFormat {
     /// Checks the contents of a number of the right shape, and returns its period.
     fn verify(&self, number: &[u8]) -> Result<Option<Civil>, Fault> {
         let period = self.read_period(number)?;
-        let passes = self.check_digit(number).is_none_or(|digit| number.ends_with(&[digit]));
+        let passes = self.check_digit(number).is_none_or(|check| {
+            read_digits(number, &(self.check_start()..number.len())) == check.into()
+        });
         // Numbers issued elsewhere with the shifted routine may really end in zeros.
         if self.looks_rounded(number) && !(passes && self.check == Some(CheckDigit::LuhnShifted)) {
             Err(Fault::Rounded)
@@ -169,6 +191,9 @@ impl OrderFormat {
             Fault::TooLong => typed::too_long(),
             Fault::Empty => err!(Empty, "there is no order number in the text"),
             Fault::Rounded => typed::spreadsheet_damage(),
+            Fault::Character(..) | Fault::Length(_) if self.holds_several(text) => {
+                typed::several_numbers()
+            }
             Fault::Character(position, found, DIGIT) => {
                 typed::bad_character(position, found, "a digit")
             }

@@ -49,6 +49,11 @@ impl OrderParser {
         for format in &self.0 {
             match (format.read(text), &found) {
                 (Ok(order), None) => found = Some(order),
+                // Letters that one format prints are not a label in front of another's number.
+                (Ok(order), Some(first)) if order.letters() > first.letters() => {
+                    found = Some(order)
+                }
+                (Ok(order), Some(first)) if order.letters() < first.letters() => {}
                 (Ok(order), Some(first)) if !order.reads_as(first) => {
                     let first = first.format;
                     return Err(err!(
@@ -83,6 +88,10 @@ impl From<OrderFormat> for OrderParser {
 }
 
 impl OrderNumber<'_> {
+    fn letters(&self) -> usize {
+        self.format.leading_letters()
+    }
+
     fn reads_as(&self, other: &Self) -> bool {
         let (format, theirs) = (self.format, other.format);
         self.text == other.text

@@ -30,13 +30,12 @@ impl Stem {
 impl OrderFormat {
     /// The length of the key of a stem.
     pub(crate) fn stem_len(&self) -> usize {
-        self.shape.len() - self.serial.len() - usize::from(self.check.is_some())
+        self.check_start() - self.serial.len()
     }
 
     /// The key of the stem of a number, as it was issued.
     pub(crate) fn stem_of(&self, number: &str) -> String {
-        let end = number.len() - usize::from(self.check.is_some());
-        [&number[..self.serial.start], &number[self.serial.end..end]].concat()
+        [&number[..self.serial.start], &number[self.serial.end..self.check_start()]].concat()
     }
 
     /// The start of the period that is printed in the key of a stem.
@@ -44,7 +43,7 @@ impl OrderFormat {
         let mut number = Vec::from(key);
         number.get(..self.serial.start)?;
         number.splice(self.serial.start..self.serial.start, self.serial.clone().map(|_| b'0'));
-        number.extend(self.check.map(|_| b'0'));
+        number.extend((self.check_start()..self.shape.len()).map(|_| b'0'));
         self.has_shape(&number).then(|| self.read_period(&number).ok()??.to_ms())?
     }
 
@@ -57,7 +56,7 @@ impl OrderFormat {
         }
         let key =
             printed.iter().filter(|&&byte| byte != DIGIT).map(|&byte| char::from(byte)).collect();
-        let is_last = self.serial.end + usize::from(self.check.is_some()) == printed.len();
+        let is_last = self.serial.end == self.check_start();
         let (head, tail) = printed.split_at(self.serial.start);
         let rounded =
             (self.all_digits && is_last).then(|| Rounded::new(head, tail.len())).flatten();
@@ -67,19 +66,30 @@ impl OrderFormat {
     /// Appends a number to `out`, unless it is one that is never issued.
     pub(crate) fn print(&self, stem: &Stem, serial: u64, out: &mut String) -> bool {
         let mut buffer = [0; MAX_LEN];
-        let number = &mut buffer[..self.shape.len()];
-        number.copy_from_slice(&stem.printed);
-        digits::write(&mut number[self.serial.clone()], serial);
-        let mut tail = serial;
-        if let Some(digit) = self.check_digit(number) {
-            number[number.len() - 1] = digit;
-            tail = serial * 10 + u64::from(digit - b'0');
-        }
+        let (number, tail) = self.fill(stem, serial, &mut buffer);
         let issued =
             !self.looks_rounded(number) && !stem.rounded.is_some_and(|head| head.is_target(tail));
         if issued {
             out.push_str(str::from_utf8(number).expect("templates are ASCII"));
         }
         issued
+    }
+
+    /// Prints a number into `buffer`. Returns it, and what its serial and check digits come to.
+    #[inline]
+    pub(super) fn fill<'a>(
+        &self,
+        stem: &Stem,
+        serial: u64,
+        buffer: &'a mut [u8; MAX_LEN],
+    ) -> (&'a [u8], u64) {
+        let number = &mut buffer[..self.shape.len()];
+        number.copy_from_slice(&stem.printed);
+        digits::write(&mut number[self.serial.clone()], serial);
+        let check = self.check_digit(number).map_or(0, u64::from);
+        let place = &mut number[self.check_start()..];
+        digits::write(place, check);
+        let tail = serial * [1, 10, 100][place.len()] + check;
+        (number, tail)
     }
 }

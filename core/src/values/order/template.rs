@@ -7,7 +7,7 @@ use super::format::{DIGIT, MAX_LEN, OrderFormat};
 use crate::{
     err,
     report::{Error, Result},
-    values::{check_digit::CheckDigit, limits::option_too_long},
+    values::{check_digit::CheckDigit, digits, limits::option_too_long},
 };
 
 const DEFAULT_TEMPLATE: &str = "{YYMMDDHH}{business:2}{region:2}{serial:6}{luhn}";
@@ -24,7 +24,7 @@ impl OrderFormat {
     ///
     /// It has one `{serial:N}`, and may have a date from the year down to the minute (`YYYY` or
     /// `YY`, `MM`, `DD`, `HH`, `mm`), fields `{name:N}`, literals (ASCII letters, digits and
-    /// `- _ . /`), and at its end `{luhn}`, `{luhn-shifted}` or `{damm}`.
+    /// `- _ . /`), and at its end the name of a [`CheckDigit`], such as `{luhn}`.
     /// Fails with `invalid_config`, or `invalid_argument` past 128 characters.
     pub fn new(template: &str) -> Result<Self> {
         if template.len() > MAX_LEN {
@@ -81,11 +81,12 @@ impl OrderFormat {
             }
             _ => return Err("literals are ASCII letters, digits and - _ . /"),
         }
-        let end = bytes.iter().position(|&byte| byte == b'}').ok_or("the brace is not closed")?;
+        let end = (1..bytes.len()).find(|&index| matches!(bytes[index], b'{' | b'}'));
+        let end = end.filter(|&end| bytes[end] == b'}').ok_or("the brace is not closed")?;
         let inside = &text[1..end];
         if let Some(check) = CheckDigit::ALL.into_iter().find(|check| check.name() == inside) {
             self.check = Some(check);
-            self.add_digits(1);
+            self.add_digits(check.width());
         } else if let Some(colon) = inside.bytes().position(|byte| byte == b':') {
             self.read_field(&inside[..colon], &inside[colon + 1..])?;
         } else {
@@ -95,7 +96,7 @@ impl OrderFormat {
     }
 
     fn read_field(&mut self, name: &str, width: &str) -> Result<(), &'static str> {
-        let Ok(width @ 1..=MAX_WIDTH) = width.parse() else {
+        let Some(width @ 1..=MAX_WIDTH) = digits::small(width) else {
             return Err("a field is 1 to 15 digits wide");
         };
         let is_word = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
@@ -116,7 +117,7 @@ impl OrderFormat {
     fn read_date(&mut self, mut codes: &str, date: &mut Date) -> Result<(), &'static str> {
         loop {
             let (code, index) = DATE_CODES.into_iter().find(|(code, _)| codes.starts_with(code)).ok_or(
-                "braces hold name:WIDTH, luhn, luhn-shifted, damm, or a date made of YYYY or YY, MM, DD, HH and mm",
+                "braces hold name:WIDTH, luhn, luhn-shifted, damm, mod97, gs1, verhoeff, or a date made of YYYY or YY, MM, DD, HH and mm",
             )?;
             if date[index].replace(self.add_digits(code.len())).is_some() {
                 return Err("a part of the date stands twice (MM is the month, mm the minute)");

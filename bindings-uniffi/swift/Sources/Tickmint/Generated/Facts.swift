@@ -35,4 +35,6 @@ extension Facts {
   public var unixMs: Int64? { figures["unix_ms"] }
   /// The earliest Unix time at which the same call may succeed, by the generator's clock.
   public var retryAtMs: Int64? { figures["retry_at_ms"] }
+  /// The faulty item of a list, counted from 0.
+  public var index: Int64? { figures["index"] }
 }

@@ -117,4 +117,12 @@ public interface Facts {
     Long value = figures().get("retry_at_ms");
     return value == null ? OptionalLong.empty() : OptionalLong.of(value);
   }
+
+  /**
+   * The faulty item of a list, counted from 0.
+   */
+  default OptionalLong index() {
+    Long value = figures().get("index");
+    return value == null ? OptionalLong.empty() : OptionalLong.of(value);
+  }
 }
