@@ -151,9 +151,42 @@ generator! {
 impl Snowflake {
     id_calls!();
 
+    /// Gives IDs to rows that exist already. All backfills of one generator share a worker number.
+    pub fn backfill(&self) -> Backfill<'_> {
+        Backfill(&self.0)
+    }
+
     /// The layout, for decoding.
     pub fn layout(&self) -> &Layout {
         self.0.config().layout().expect("a Snowflake has a layout")
+    }
+}
+
+/// IDs that are dated in the past, and meet neither live ones nor those of another backfill.
+///
+/// Calls fail with `invalid_config` if the generator has no store, with `time_out_of_range` for a
+/// time before the layout's epoch or in the future, and with `workers_exhausted` if every worker
+/// number has been used since that time. They block while the store keeps answering.
+#[derive(Clone, Copy)]
+pub struct Backfill<'a>(&'a Driver);
+
+impl Backfill<'_> {
+    calls! {
+        /// An ID whose time is `unix_ms`. Times may come in any order.
+        id_at, id_at_async(self, unix_ms: i64) -> i64 {
+            slow Want::ValueAt(unix_ms.into()) => value
+        }
+
+        /// An ID for each time of a column. Fails with `invalid_argument` past 10 million.
+        ids_at, ids_at_async(self, unix_ms: &[i64]) -> Vec<i64> {
+            slow Want::ValuesAt(unix_ms) => values
+        }
+    }
+}
+
+impl fmt::Debug for Backfill<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Backfill({})", self.0.config())
     }
 }
 
@@ -181,6 +214,18 @@ impl OrderNumbers {
         /// The next `count` numbers.
         next_numbers, next_numbers_async(self, count: usize, fields: &[(&str, u64)]) -> Vec<String> {
             slow Want::Numbers(count as i128, &widen(fields)) => texts
+        }
+
+        /// A number for a row that exists already, of the period that holds `unix_ms`. Fails with
+        /// `time_out_of_range` if that is in the future, or in a period that has been pruned.
+        next_number_at, next_number_at_async(self, unix_ms: i64, fields: &[(&str, u64)]) -> String {
+            slow Want::NumberAt(unix_ms.into(), &widen(fields)) => text
+        }
+
+        /// The same for each time of a column. It fetches the serials of all its periods together,
+        /// and blocks while the store keeps answering.
+        next_numbers_at, next_numbers_at_async(self, unix_ms: &[i64], fields: &[(&str, u64)]) -> Vec<String> {
+            slow Want::NumbersAt(unix_ms, &widen(fields)) => texts
         }
     }
 

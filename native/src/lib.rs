@@ -30,7 +30,7 @@ mod zones;
 
 pub use builder::{Builder, HostError};
 pub use cursors::state_dir;
-pub use generators::{Hlc, OrderNumbers, Segments, Snowflake};
+pub use generators::{Backfill, Hlc, OrderNumbers, Segments, Snowflake};
 pub use stores::{MemoryStore, Store};
 pub use tickmint_core::{
     CheckDigit, Civil, Code, Concern, Error, Facts, Failure, Figure, Finding, FindingCode, Health,

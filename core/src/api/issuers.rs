@@ -5,8 +5,12 @@ use core::ops::{Deref, DerefMut};
 
 use super::{config::Config, kind::Kind, location::StoreLocation, settings::Settings};
 use crate::{
-    issue::{hlc::Hlc, issuer::Issuer, orders::Numbers, segments::Segments, snowflake::Snowflake},
+    issue::{
+        backfill::Backfilling, hlc::Hlc, issuer::Issuer, orders::Numbers, segments::Segments,
+        snowflake::Snowflake,
+    },
     reserve::{Reservation, keys},
+    values::mix,
 };
 
 /// Segments stand apart because they alone may have a fallback file.
@@ -24,7 +28,10 @@ impl AnyIssuer {
                 assert!(Kind::Snowflake.is_linked());
                 let first = keys::snowflake_settings(name, &own.layout);
                 let in_memory = *store == Some(StoreLocation::Memory);
-                let issuer = Snowflake::new(own, *mode, in_memory, *timeout_ms, random.fork());
+                let random = random.fork();
+                let seed = (!in_memory).then(|| mix(random.get_seed()));
+                let live = Snowflake::new(own.clone(), *mode, in_memory, *timeout_ms, random);
+                let issuer = Backfilling::new(live, own, seed);
                 (Self::Other(Box::new(issuer)), first)
             }
             Settings::Segments(own) => {

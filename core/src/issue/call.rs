@@ -1,6 +1,6 @@
 //! One call of a user's, from its first `take` to its last, and the values that it has gathered.
 
-use alloc::{string::String, vec::Vec};
+use alloc::{boxed::Box, string::String, vec::Vec};
 
 use crate::{
     err,
@@ -90,6 +90,8 @@ pub struct Call {
     pub(crate) remaining: u64,
     /// The value of each of an order format's fields.
     pub(crate) fields: Vec<u64>,
+    /// The times to date the values at, if the call is a backfill.
+    dated: Option<Box<Dated>>,
     /// The stamp that the result has to exceed.
     pub(crate) remote: Option<u64>,
     /// What the host's callbacks gave, until the next step takes it.
@@ -110,6 +112,20 @@ pub struct Call {
     pub(crate) need_round: Option<u64>,
     /// How many reservations had failed when this call first ran dry.
     pub(crate) failures_before: Option<u64>,
+}
+
+/// The rows of a backfill.
+#[derive(Debug, Default)]
+pub(crate) struct Dated {
+    /// The Unix time of each.
+    pub times: Vec<i64>,
+    /// The rows with the earliest time and the latest.
+    pub earliest: usize,
+    pub latest: usize,
+    /// The order periods whose serials are still to come, each with its count of rows.
+    pub periods: Vec<(i64, u64)>,
+    /// The issuer's round in which those were counted.
+    pub round: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -134,6 +150,41 @@ impl Call {
             return Err(error.about(&"count").outside(count, 0, MAX_BATCH));
         };
         Ok(Self { output, fields, count, remaining: count, ..Self::default() })
+    }
+
+    /// A backfill, with one value for each of `times`.
+    pub(crate) fn at(output: Output, times: &[i64], fields: Vec<u64>) -> Result<Self> {
+        let call = Self::batch(output, times.len() as i128, fields)?;
+        let mut dated = Dated::default();
+        dated.times.try_reserve_exact(times.len()).map_err(|_| call.out_of_memory())?;
+        dated.times.extend_from_slice(times);
+        for (row, &unix_ms) in times.iter().enumerate() {
+            if unix_ms < times[dated.earliest] {
+                dated.earliest = row;
+            } else if unix_ms > times[dated.latest] {
+                dated.latest = row;
+            }
+        }
+        Ok(Self { dated: Some(dated.into()), ..call })
+    }
+
+    #[inline]
+    pub(crate) fn is_dated(&self) -> bool {
+        self.dated.is_some()
+    }
+
+    pub(crate) fn dated(&self) -> &Dated {
+        self.dated.as_ref().expect("a backfill")
+    }
+
+    pub(crate) fn dated_mut(&mut self) -> &mut Dated {
+        self.dated.as_mut().expect("a backfill")
+    }
+
+    /// Makes room for a run for each value that is still to come.
+    pub(crate) fn make_room(&mut self) -> Result<()> {
+        let runs = self.count() - 1 - self.earlier.len();
+        self.earlier.try_reserve_exact(runs).map_err(|_| self.out_of_memory())
     }
 
     /// Makes this a call that gets one step only. If that does not finish it, the driver makes an
@@ -179,15 +230,16 @@ impl Call {
         self.latest.first as i64
     }
 
-    /// Whether the call has given IDs or a stamp, after which the core may lend.
+    /// Whether the call has given IDs or a stamp of the present, after which the core may lend.
     pub(crate) fn has_values(&self) -> bool {
-        self.latest.count > 0
+        self.latest.count > 0 && !self.is_dated()
     }
 
     /// If the call is new and a loan could serve it: how many values, and the lowest that will do.
     #[inline]
     pub(crate) fn loan_terms(&self) -> Option<(u64, u64)> {
         let is_plain = self.timer.is_none()
+            && !self.is_dated()
             && matches!(self.output, Output::Value | Output::Values)
             && self.count > 0;
         is_plain.then(|| (self.count, self.remote.map_or(0, |remote| remote.saturating_add(1))))
@@ -259,6 +311,7 @@ impl Call {
         self.latest = Run::default();
         self.earlier.clear();
         self.text.clear();
+        self.dated.iter_mut().for_each(|dated| dated.round = None);
         self.failures_before = None;
         // A copy of this process may have been given the same number.
         self.worker.take_if(|worker| worker.is_ok());

@@ -1,7 +1,9 @@
 //! Deciding what to issue, for each kind of value, and lending it to the fast path.
 
+pub(crate) mod backfill;
 mod call;
 mod cursor;
+mod dated;
 pub(crate) mod hlc;
 pub(crate) mod issuer;
 mod lender;

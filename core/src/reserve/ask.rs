@@ -71,7 +71,6 @@ pub(crate) enum Purpose {
     /// HLC stamps.
     Stamps,
     /// The unused past of a worker number, or a step towards it.
-    #[allow(dead_code)]
     Backfill,
 }
 
