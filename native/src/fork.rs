@@ -5,7 +5,7 @@
 use std::{
     marker::PhantomData,
     sync::{
-        Arc, LazyLock, Mutex, MutexGuard, PoisonError, Weak,
+        Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak,
         atomic::{
             AtomicI32, AtomicPtr, AtomicU64,
             Ordering::{AcqRel, Acquire, Relaxed},
@@ -13,6 +13,10 @@ use std::{
     },
     time::Instant,
 };
+
+use tickmint_core::{Now, Resumption};
+
+use crate::clock;
 
 static GENERATION: AtomicU64 = AtomicU64::new(0);
 static GLOBALS: Mutex<()> = Mutex::new(());
@@ -48,13 +52,6 @@ pub(crate) fn begin_file_work() -> Arc<FileWork> {
 /// Makes forks wait while global state is changed, until the result is dropped.
 pub(crate) fn hold_off() -> MutexGuard<'static, ()> {
     lock(&GLOBALS)
-}
-
-/// Sets a global value up while no fork can come between, which would leave it half made.
-pub(crate) fn force<T>(value: &'static LazyLock<T>) -> &'static T {
-    generation();
-    let _no_fork = hold_off();
-    LazyLock::force(value)
 }
 
 /// Locks data that a panic cannot leave half changed.
@@ -111,6 +108,38 @@ mod handlers {
             // SAFETY: it was open at the fork, and the thread that owned it is not in this process.
             unsafe { libc::close(descriptor) };
         }
+    }
+}
+
+/// Tells that the process may be a resumed snapshot, which has none of its threads and shares its
+/// connections with other copies.
+#[derive(Default)]
+pub(crate) struct Resumes(Option<Instant>, Resumption);
+
+impl Resumes {
+    /// Whether that has happened since this was last asked.
+    pub fn has_happened(&mut self) -> bool {
+        let mono_ms = self.0.get_or_insert_with(Instant::now).elapsed().as_millis() as u64;
+        self.1.has_happened(Now { wall_ms: clock::wall_ms(), mono_ms })
+    }
+}
+
+/// A global value that each process starts with the default of.
+pub(crate) struct PerProcess<T>(OnceLock<ForkLocal<T>>);
+
+impl<T: Default> PerProcess<T> {
+    pub const fn new() -> Self {
+        Self(OnceLock::new())
+    }
+
+    pub fn get(&self) -> &T {
+        let value = self.0.get().unwrap_or_else(|| {
+            generation();
+            // A fork that came between would leave it half made.
+            let _no_fork = hold_off();
+            self.0.get_or_init(|| ForkLocal::new(T::default()))
+        });
+        value.get_or_renew(|_| T::default())
     }
 }
 

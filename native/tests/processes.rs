@@ -11,6 +11,7 @@ use std::{
     panic::{AssertUnwindSafe, catch_unwind},
     path::Path,
     sync::atomic::{AtomicBool, Ordering::Relaxed},
+    task::{Context, Poll, Waker},
     thread,
     time::Duration,
 };
@@ -309,6 +310,58 @@ fn a_full_disk_or_a_read_only_file_gives_an_error_and_harms_nothing(dir: &Path) 
     assert_eq!(next().unwrap(), 1001);
 }
 
+fn threads() -> usize {
+    fs::read_dir("/proc/self/task").unwrap().count()
+}
+
+/// Makes the first call of each generator at once, from this thread, and returns the IDs and the
+/// most threads that the process had meanwhile.
+fn first_calls(all: &[Segments]) -> (Vec<i64>, usize) {
+    let mut calls: Vec<_> = all.iter().map(|ids| Box::pin(ids.next_id_async())).collect();
+    let (mut context, mut ids, mut most) = (Context::from_waker(Waker::noop()), Vec::new(), 0);
+    while !calls.is_empty() {
+        calls.retain_mut(|call| match call.as_mut().poll(&mut context) {
+            Poll::Ready(id) => (ids.push(id.unwrap()), false).1,
+            Poll::Pending => true,
+        });
+        most = most.max(threads());
+        thread::sleep(Duration::from_millis(100));
+    }
+    (ids, most)
+}
+
+fn the_first_calls_of_ten_thousand_generators_take_few_threads_and_leave_none(dir: &Path) {
+    let (path, shared) = (dir.join("ids.db").display().to_string(), TestStore::new());
+    let builder = || Segments::builder().timeout_ms(120_000);
+    // A third are on a file, a third share a host store, and a third have a host store each.
+    let build = |n| match n % 3 {
+        0 => builder().store(&path),
+        1 => builder().host_store(shared.clone()),
+        _ => builder().host_store(TestStore::new()),
+    };
+    let all: Vec<_> = (0..10_000).map(|n| build(n).build().unwrap()).collect();
+    let (ids, most) = first_calls(&all);
+    assert!(most < 40, "{most} threads");
+    let each_store = (0..3334).chain(0..3333).map(|n| 1 + 1000 * n).chain([1; 3333]);
+    assert_eq!(ids.iter().sum::<i64>(), each_store.sum::<i64>());
+    eventually(|| threads() == 1);
+}
+
+fn a_child_renews_in_the_background_as_its_parent_does(dir: &Path) {
+    let builder = Snowflake::builder().store(dir.join("ids.db").display().to_string());
+    let ids = builder.reserve_ahead_ms(1500).timeout_ms(60_000).build().unwrap();
+    let life = || {
+        let pause = || thread::sleep(Duration::from_millis(1100));
+        let drawn = vec![ids.next_id().unwrap(), (pause(), ids.next_id().unwrap()).1];
+        let reservations = ids.stats().reservations;
+        eventually(|| ids.stats().reservations > reservations + 3);
+        drawn
+    };
+    assert_distinct([life(), fork(life).join()].concat());
+    ids.close();
+    eventually(|| threads() == 1);
+}
+
 macro_rules! run {
     ($($test:ident,)+) => {
         let tests = [$((stringify!($test), $test as fn(&Path)),)+];
@@ -338,6 +391,8 @@ fn main() {
         a_disk_that_hangs_holds_up_only_its_own_store,
         a_child_does_not_keep_the_lock_of_a_parent_that_ended_in_a_reservation,
         kills_during_reservations_leave_the_file_whole,
+        the_first_calls_of_ten_thousand_generators_take_few_threads_and_leave_none,
+        a_child_renews_in_the_background_as_its_parent_does,
         a_child_cannot_use_its_parents_exclusive_number_or_memory_store,
         a_deleted_cursor_file_is_made_again_and_a_damaged_one_is_refused,
         a_full_disk_or_a_read_only_file_gives_an_error_and_harms_nothing,

@@ -163,9 +163,8 @@ impl Driver {
         // With a host's clock the system's serves only to notice a snapshot, which needs no more.
         let wall_ms = if self.config.host_clock { coarse.unix_ms() } else { clock::wall_ms() };
         let now = Now { wall_ms, mono_ms: shared.mono_ms() };
-        if state.generator.check_resumed(now, random) {
-            shared.dismiss_crew(&mut state);
-        }
+        shared.check_resumed(&mut state, now);
+        shared.excuse_queueing(&mut state, now.mono_ms);
         let step = state.generator.take(call, now);
         shared.refill(&mut state, now.mono_ms);
         let (step, events) = (step?, state.events);
@@ -215,6 +214,7 @@ impl Driver {
     pub fn health_at(&self, wall_ms: Option<Result<i64>>) -> Health {
         let (shared, wall_ms) = (self.shared(), wall_ms.unwrap_or_else(|| Ok(clock::wall_ms())));
         let (mut state, mono_ms) = (shared.lock(), shared.mono_ms());
+        shared.excuse_queueing(&mut state, mono_ms);
         let health = state.generator.health(&wall_ms, mono_ms);
         shared.refill(&mut state, mono_ms);
         health

@@ -3,10 +3,15 @@
 //! A binding first tries [`Driver::try_next`]. Failing that it begins a [`Pending`] call, which it
 //! can finish by blocking, await, or step and wait for in the host's own way.
 
+mod agenda;
+mod batch;
+mod crew;
 mod generator;
 mod host;
+mod jobs;
 mod machine;
 mod pending;
+mod queue;
 mod refill;
 mod shared;
 mod sleepers;

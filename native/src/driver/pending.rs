@@ -71,7 +71,7 @@ impl<D: Deref<Target = Driver>> Pending<D> {
     }
 
     /// Has `waker` called once, when the next step is due. After [`Step::Wait`] that happens on a
-    /// thread of the generator's, with no lock held. Fails if that thread cannot be started.
+    /// thread of Tickmint's, with no lock held. Fails if that thread cannot be started.
     pub fn wake(&self, waker: Waker) -> Result<()> {
         let Some(pause) = self.pause else {
             waker.wake();

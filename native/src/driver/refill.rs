@@ -1,58 +1,125 @@
-//! The threads that carry a generator's requests to its store.
+//! Handing a generator's requests to the process's crew, and polling it again when it asks for that.
 //!
-//! Threads start when there is a reservation to send and end soon after, so an idle generator has
-//! none. A store call that hangs keeps its thread, and the retry gets another.
+//! Neither the queues nor the timer keep a generator alive.
 
 use std::{
     io,
-    sync::{Arc, PoisonError},
-    thread,
+    sync::{Arc, Weak},
+    task::Wake,
     time::{Duration, Instant},
 };
 
-use tickmint_core::{Failure, Poll, Request, err};
+use tickmint_core::{Error, Failure, FileJob, Now, Operation, Poll, Request, err};
 
 use super::{
-    host,
-    shared::{Crew, Job, Locked, Shared, State},
+    agenda::TIMER,
+    crew::Crew,
+    jobs::{Job, Task},
+    queue::{Company, Terms},
+    shared::{Locked, Shared, State},
 };
-use crate::{fork, stores::Stores};
+use crate::{
+    fork::{self, PerProcess},
+    random::random,
+    stores::{Main, Sharing},
+};
 
-/// Bounds what a store that never returns can tie up.
-const MAX_THREADS: usize = 32;
-/// How long a thread waits for more work. Starting one costs a caller some 30 µs.
-const LINGER: Duration = Duration::from_secs(5);
+static CREW: PerProcess<Crew<Job>> = PerProcess::new();
+
+/// A poll, or work on a fallback file, that takes longer than this is taken to hang.
+const PATIENCE: Duration = Duration::from_secs(5);
 
 impl Shared {
-    /// Hands the work that is due to threads. Returns when to look again, if ever.
-    pub fn refill(self: &Arc<Self>, state: &mut State, mono_ms: u64) -> Option<Duration> {
-        let stores = self.store.as_ref()?;
-        let State { generator, crew, .. } = state;
-        loop {
-            let job = match generator.poll_file(mono_ms) {
-                Some(job) => Job::File(job),
-                None => match generator.poll_request(mono_ms) {
-                    Poll::Send(request) => {
-                        let deadline = Instant::now() + Duration::from_millis(request.timeout_ms);
-                        Job::Store(request, deadline)
-                    }
-                    Poll::Later(ms) => return Some(Duration::from_millis(ms)),
-                    Poll::Idle => return None,
-                },
-            };
-            if crew.queue.len() + crew.busy < crew.threads {
-                self.queued.notify_one();
-            } else if let Err(reason) = self.spawn(crew, stores) {
-                let error = err!(StoreUnavailable, "no thread can call the store: {reason}");
-                match job {
-                    Job::Store(Request { ticket, .. }, _) => {
-                        generator.answer(ticket, Err(Failure::Passing(error)), mono_ms);
-                    }
-                    Job::File(job) => generator.answer_file(&job, Err(error), mono_ms),
-                }
+    /// Queues the work that is due, and sets the timer for what is not due yet.
+    pub fn refill(self: &Arc<Self>, state: &mut State, mono_ms: u64) {
+        let Some(store) = &self.store else { return };
+        self.excuse_queueing(state, mono_ms);
+        let later_ms = loop {
+            if let Some(job) = state.generator.poll_file(mono_ms) {
+                self.queue_file_job(state, job, mono_ms);
                 continue;
             }
-            crew.queue.push_back(job);
+            match state.generator.poll_request(mono_ms) {
+                Poll::Send(request) => self.queue(state, &store.main, request, mono_ms),
+                Poll::Later(ms) => break Some(ms),
+                Poll::Idle => break None,
+            }
+        };
+        self.poll_at(state, later_ms.map(|ms| mono_ms + ms), mono_ms);
+    }
+
+    /// Keeps requests from timing out in the queue while the store is answering others. This has to
+    /// come before anything that lets the generator close overdue tickets.
+    #[inline]
+    pub fn excuse_queueing(&self, state: &mut State, mono_ms: u64) {
+        if !state.queued.is_empty() && state.excused_ms != mono_ms {
+            let silent_ms = CREW.get().silence(self.sharing()).as_millis() as u64;
+            let since_ms = mono_ms.saturating_sub(silent_ms);
+            state.queued.retain(|request| state.generator.postpone(request.ticket, since_ms));
+            state.excused_ms = mono_ms;
+        }
+    }
+
+    fn queue(self: &Arc<Self>, state: &mut State, store: &Main, request: Request, mono_ms: u64) {
+        let is_look = |request: &Request| matches!(request.operation, Operation::Look(_));
+        let (task, company) = match (&request.operation, store) {
+            (Operation::Look(_), _) if state.queued.iter().any(is_look) => {
+                return state.queued.push(request);
+            }
+            (Operation::Look(_), _) => (Task::Look, Company::Looks),
+            (Operation::Reserve(each), Main::BuiltIn(store)) if store.goes_alone(each) => {
+                (Task::Reserve(request.ticket), Company::Nothing)
+            }
+            (Operation::Reserve(_), _) => (Task::Reserve(request.ticket), Company::Reservations),
+        };
+        // A look finishes what the generator's earlier turns began, so it does not wait for its others.
+        let rank = if is_look(&request) { 0 } else { state.queued.len() };
+        let terms = Terms { company, rank, timeout: Duration::from_millis(request.timeout_ms) };
+        let job = Job { generator: Arc::downgrade(self), task };
+        match CREW.get().submit(self.sharing(), job, terms) {
+            Ok(()) => state.queued.push(request),
+            Err(reason) => {
+                let failure = Failure::Passing(no_thread(&reason));
+                state.generator.answer(request.ticket, Err(failure), mono_ms);
+            }
+        }
+    }
+
+    /// A fallback file has a queue of its own, since it is needed when the store hangs.
+    fn queue_file_job(self: &Arc<Self>, state: &mut State, job: FileJob, mono_ms: u64) {
+        let path = state.generator.config().fallback().unwrap_or_default();
+        let file = Sharing { key: format!("fallback {path}").into(), calls: 1, batch: 1 };
+        let (generator, job) = (Arc::downgrade(self), Arc::new(job));
+        let terms = Terms { company: Company::Nothing, rank: 0, timeout: PATIENCE };
+        let work = Job { generator, task: Task::File(job.clone()) };
+        if let Err(reason) = CREW.get().submit(&file, work, terms) {
+            state.generator.answer_file(&job, Err(no_thread(&reason)), mono_ms);
+        }
+    }
+
+    /// Sets the timer, or clears it. One that goes off sooner is left alone, since that poll sets it again.
+    fn poll_at(self: &Arc<Self>, state: &mut State, due_ms: Option<u64>, mono_ms: u64) {
+        let set_ms = state.timer.map(|(_, set_ms)| set_ms);
+        if set_ms.zip(due_ms).is_some_and(|(set_ms, due_ms)| mono_ms < set_ms && set_ms <= due_ms) {
+            return;
+        }
+        state.clear_timer();
+        if let Some(due_ms) = due_ms {
+            let due = Instant::now() + Duration::from_millis(due_ms - mono_ms);
+            // With no thread for the timer, the poll is left to the next call.
+            let entry = TIMER.add(due, Arc::new(Reminder(Arc::downgrade(self))).into());
+            state.timer = entry.ok().map(|entry| (entry, due_ms));
+        }
+    }
+
+    /// Drops the stock if the process may be a resumed snapshot. `now` is the system's time.
+    #[inline]
+    pub fn check_resumed(&self, state: &mut Locked<'_>, now: Now) {
+        if state.generator.check_resumed(now, random) {
+            // Setting the timer anew starts its thread, which the snapshot may be without.
+            state.clear_timer();
+            state.queued.clear();
+            state.wake_callers();
         }
     }
 
@@ -60,79 +127,27 @@ impl Shared {
     pub fn close(&self, patience: Duration) {
         let mut state = self.lock();
         state.generator.close();
-        state.crew.queue.clear();
+        state.clear_timer();
+        state.queued.clear();
         state.wake_callers();
-        self.queued.notify_all();
         drop(state);
         let state = fork::lock(&self.state);
-        drop(self.answered.wait_timeout_while(state, patience, |state| state.crew.busy > 0));
+        drop(self.answered.wait_timeout_while(state, patience, |state| state.busy > 0));
     }
+}
 
-    /// Stops counting on the threads, which a snapshot may have been resumed without.
-    pub fn dismiss_crew(&self, state: &mut Locked<'_>) {
-        state.crew = Crew { number: state.crew.number + 1, ..Crew::default() };
-        state.wake_callers();
-        self.queued.notify_all();
-    }
+fn no_thread(reason: &io::Error) -> Error {
+    err!(StoreUnavailable, "no thread can call the store: {reason}")
+}
 
-    fn spawn(self: &Arc<Self>, crew: &mut Crew, stores: &Stores) -> io::Result<()> {
-        if crew.threads >= MAX_THREADS {
-            return Err(io::Error::other("its earlier calls have not returned"));
-        }
-        let (shared, stores, number) = (self.clone(), stores.clone(), crew.number);
-        let thread = thread::Builder::new().name("tickmint-refill".into());
-        thread.spawn(move || shared.serve(&stores, number))?;
-        crew.threads += 1;
-        Ok(())
-    }
+/// Leaves a poll to the crew, since it may log, and the timer must not wait for the host.
+struct Reminder(Weak<Shared>);
 
-    fn serve(self: &Arc<Self>, stores: &Stores, crew: u64) {
-        let is_needed = |state: &State| !state.generator.is_finished() && state.crew.number == crew;
-        let (mut state, mut lingered) = (self.lock(), false);
-        while is_needed(&state) {
-            let retry = self.refill(&mut state, self.mono_ms());
-            if let Some(job) = state.crew.queue.pop_front() {
-                state.crew.busy += 1;
-                drop(state);
-                state = self.work(job, stores);
-                // The host's code runs as the lock is dropped and may take long, so the thread
-                // counts as busy until that is over.
-                if state.has_work_for_host() {
-                    drop(state);
-                    state = self.lock();
-                    self.answered.notify_all();
-                }
-                state.crew.busy -= usize::from(state.crew.number == crew);
-                lingered = false;
-            } else if lingered && retry.is_none() {
-                break;
-            } else {
-                drop(state);
-                let is_idle = |state: &mut State| state.crew.queue.is_empty() && is_needed(state);
-                let (idle, time) = (fork::lock(&self.state), retry.unwrap_or(LINGER));
-                let woken = self.queued.wait_timeout_while(idle, time, is_idle);
-                lingered = woken.unwrap_or_else(PoisonError::into_inner).1.timed_out();
-                state = self.lock();
-            }
-        }
-        state.crew.threads -= usize::from(state.crew.number == crew);
-    }
-
-    /// Does a job with no lock held, and then locks the generator to give it the result.
-    fn work(&self, job: Job, stores: &Stores) -> Locked<'_> {
-        match job {
-            Job::Store(Request { ticket, operation, .. }, deadline) => {
-                let timeout = deadline.saturating_duration_since(Instant::now());
-                let result = host::call(self.id(), || stores.serve(&operation, timeout));
-                self.answer(ticket, result.unwrap_or_else(|error| Err(Failure::Lasting(error))))
-            }
-            Job::File(job) => {
-                let result = host::guard(|| stores.run(&job)).flatten();
-                let mut state = self.lock();
-                state.generator.answer_file(&job, result, self.mono_ms());
-                state.wake_callers();
-                state
-            }
-        }
+impl Wake for Reminder {
+    fn wake(self: Arc<Self>) {
+        let polls = Sharing { key: "polls".into(), calls: 1, batch: 256 };
+        let terms = Terms { company: Company::Looks, rank: 0, timeout: PATIENCE };
+        let _ =
+            CREW.get().submit(&polls, Job { generator: self.0.clone(), task: Task::Poll }, terms);
     }
 }

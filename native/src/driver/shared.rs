@@ -1,28 +1,31 @@
 //! One process's state of a generator, and the lock around it.
 
 use std::{
-    collections::VecDeque,
     mem,
     ops::{Deref, DerefMut},
-    sync::{Condvar, Mutex, MutexGuard},
-    task::Waker,
+    sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock},
     thread,
     time::Instant,
 };
 
-use tickmint_core::{Cause, Failure, FileJob, Generator, Reply, Request, Result};
+use tickmint_core::{Cause, Failure, Generator, Notice, Reply, Request, Result};
 
-use super::host::{self, Logger};
-use crate::stores::Stores;
+use super::{
+    agenda::{Entry, SLEEPERS, TIMER},
+    host::{self, Logger},
+};
+use crate::stores::{Main, Sharing, Stores};
+
+/// How many calls of one host store may be under way at once.
+const HOST_CALLS: usize = 16;
 
 pub(super) struct Shared {
     /// Use [`Shared::lock`] for anything that calls the generator.
     pub state: Mutex<State>,
-    /// Wakes callers, and the thread that wakes those who do not block.
+    /// Wakes the callers that block.
     pub answered: Condvar,
-    /// Wakes refill threads.
-    pub queued: Condvar,
     pub store: Option<Stores>,
+    sharing: OnceLock<Sharing>,
     origin: Instant,
     logger: Logger,
 }
@@ -33,28 +36,21 @@ pub(super) struct State {
     pub events: u64,
     /// Whether it is among the generators that `snapshot_resumed` reaches.
     pub is_registered: bool,
-    pub sleepers: Vec<(Pause, Waker)>,
-    pub crew: Crew,
-}
-
-/// The threads that work for a generator.
-#[derive(Default)]
-pub(super) struct Crew {
-    /// A resumed snapshot may have lost its threads, and so starts a crew with the next number.
-    /// Threads of an earlier crew then end without counting themselves out.
-    pub number: u64,
-    pub queue: VecDeque<Job>,
-    /// How many refill threads there are, and how many of them are inside the store.
-    pub threads: usize,
+    /// The callers that wait without blocking.
+    pub sleepers: Vec<Entry>,
+    /// The requests that wait for their turn, and when they were last kept from timing out.
+    pub queued: Vec<Request>,
+    pub excused_ms: u64,
+    /// How many calls of the store or the fallback file are under way.
     pub busy: usize,
-    /// When the thread that wakes sleepers will next look at them, if it is running.
-    pub wakes_at: Option<Instant>,
+    /// The next poll in the background, and its monotonic time.
+    pub timer: Option<(Entry, u64)>,
 }
 
-pub(super) enum Job {
-    /// With its deadline.
-    Store(Request, Instant),
-    File(FileJob),
+impl State {
+    pub fn clear_timer(&mut self) {
+        self.timer.take().map(|(entry, _)| TIMER.remove(entry));
+    }
 }
 
 /// A caller's wait, which is over at `until` or once there have been more than `events`.
@@ -66,9 +62,23 @@ pub(super) struct Pause {
 
 impl Shared {
     pub fn new(generator: Generator, store: Option<Stores>, logger: Logger) -> Self {
-        let (sleepers, crew, answered, queued) = Default::default();
-        let state = State { generator, events: 0, is_registered: false, sleepers, crew };
-        Self { state: Mutex::new(state), answered, queued, store, origin: Instant::now(), logger }
+        let (events, is_registered, sleepers, queued, excused_ms, busy, timer) = Default::default();
+        let state =
+            State { generator, events, is_registered, sleepers, queued, excused_ms, busy, timer };
+        let (answered, sharing) = Default::default();
+        Self { state: Mutex::new(state), answered, store, sharing, origin: Instant::now(), logger }
+    }
+
+    /// How its store is shared with the other generators of the process.
+    pub fn sharing(&self) -> &Sharing {
+        self.sharing.get_or_init(|| match self.store.as_ref().map(|store| &store.main) {
+            Some(Main::BuiltIn(store)) => store.sharing(),
+            Some(Main::Host(store)) => {
+                let key = format!("host {}", store.address()).into();
+                Sharing { key, calls: HOST_CALLS, batch: 1 }
+            }
+            None => unreachable!("only a generator with a store queues requests"),
+        })
     }
 
     /// Tells this generator's callbacks from others'.
@@ -95,12 +105,11 @@ impl Shared {
     }
 
     /// Locks the generator, and gives it what came of a request.
-    pub fn answer(&self, ticket: u64, reply: Result<Reply, Failure>) -> Locked<'_> {
+    pub fn answer(&self, ticket: u64, reply: Result<Reply, Failure>) {
         let mut state = self.lock();
         state.causes[1] = reply.as_ref().err().and_then(|each| each.error().host_cause().cloned());
         state.generator.answer(ticket, reply, self.mono_ms());
         state.wake_callers();
-        state
     }
 }
 
@@ -117,11 +126,28 @@ impl Locked<'_> {
     pub fn wake_callers(&mut self) {
         self.events += 1;
         self.shared.answered.notify_all();
+        if !self.sleepers.is_empty() {
+            SLEEPERS.hasten(self.sleepers.drain(..));
+        }
     }
 
-    /// Whether dropping this may run the host's code.
-    pub fn has_work_for_host(&mut self) -> bool {
-        !self.generator.notices().is_empty() || self.causes.iter().any(Option::is_some)
+    /// Unlocks, and puts the host's code off further. `shared` is the generator that was locked.
+    pub fn unlock_quietly(mut self, shared: Arc<Shared>) -> Postponed {
+        let notices = mem::take(self.generator.notices());
+        Postponed { shared, notices, _causes: mem::take(&mut self.causes) }
+    }
+}
+
+/// Dropping this does what unlocking would have done.
+pub(super) struct Postponed {
+    shared: Arc<Shared>,
+    notices: Vec<Notice>,
+    _causes: [Option<Cause>; 2],
+}
+
+impl Drop for Postponed {
+    fn drop(&mut self) {
+        self.shared.logger.emit(mem::take(&mut self.notices));
     }
 }
 

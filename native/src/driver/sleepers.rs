@@ -1,25 +1,17 @@
 //! Waiting out a pause, by blocking or by being woken.
 //!
-//! Wakers are called by a thread of the generator's own, which runs only while a caller waits. So
-//! no wait depends on a timer of the host's, which a test may have faked.
+//! Wakers are called by a thread of Tickmint's own, which runs only while a caller waits. So no
+//! wait depends on a timer of the host's, which a test may have faked.
 
-use std::{
-    sync::Arc,
-    task::Waker,
-    thread,
-    time::{Duration, Instant},
-};
+use std::{task::Waker, time::Instant};
 
 use tickmint_core::{Result, err};
 
 use super::{
-    host,
+    agenda::SLEEPERS,
     shared::{Pause, Shared},
 };
 use crate::fork;
-
-/// How long the thread stays for another sleeper. One call often has several pauses in a row.
-const LINGER: Duration = Duration::from_millis(100);
 
 impl Shared {
     /// Blocks until the pause is over.
@@ -29,54 +21,35 @@ impl Shared {
     }
 
     /// Has `waker` called when the pause is over. Fails if no thread can be started for that.
-    pub fn wake_after(self: &Arc<Self>, pause: Pause, waker: Waker) -> Result<()> {
-        let mut state = fork::lock(&self.state);
-        match state.crew.wakes_at {
-            Some(time) if time <= pause.until && state.events == pause.events => {}
-            Some(_) => self.answered.notify_all(),
-            None => {
-                let (shared, crew) = (self.clone(), state.crew.number);
-                let thread = thread::Builder::new().name("tickmint-wake".into());
-                thread.spawn(move || shared.wake_sleepers(crew)).map_err(|reason| {
-                    err!(StoreUnavailable, "no thread can wait for the store: {reason}")
-                })?;
-                state.crew.wakes_at = Some(pause.until);
+    pub fn wake_after(&self, pause: Pause, waker: Waker) -> Result<()> {
+        let (mut state, now) = (fork::lock(&self.state), Instant::now());
+        match SLEEPERS.add(if state.events == pause.events { pause.until } else { now }, waker) {
+            Ok(entry) => {
+                let sleepers = &mut state.sleepers;
+                if sleepers.len() == sleepers.capacity() {
+                    sleepers.retain(|entry| entry.due > now);
+                    // With room for as many again, the list is gone through only now and then.
+                    sleepers.reserve(sleepers.len());
+                }
+                sleepers.push(entry);
+                Ok(())
             }
-        }
-        state.sleepers.push((pause, waker));
-        Ok(())
-    }
-
-    fn wake_sleepers(&self, crew: u64) {
-        let mut ends_at = Instant::now() + LINGER;
-        loop {
-            let (mut state, now) = (fork::lock(&self.state), Instant::now());
-            let events = state.events;
-            let is_over =
-                |(pause, _): &mut (Pause, _)| pause.until <= now || pause.events != events;
-            let woken: Vec<_> = state.sleepers.extract_if(.., is_over).collect();
-            if !woken.is_empty() {
+            Err((reason, _waker)) => {
                 drop(state);
-                // A waker that panics must not keep the others asleep.
-                woken.into_iter().for_each(|(_, waker)| _ = host::guard(|| waker.wake()));
-                ends_at = now + LINGER;
-                continue;
+                Err(err!(StoreUnavailable, "no thread can wait for the store: {reason}"))
             }
-            if state.crew.number != crew {
-                return;
-            }
-            let stays = now < ends_at && !state.generator.is_finished();
-            let next = state.sleepers.iter().map(|(pause, _)| pause.until).min();
-            state.crew.wakes_at = next.or(stays.then_some(ends_at));
-            let Some(time) = state.crew.wakes_at else { return };
-            drop(self.answered.wait_timeout(state, time - now));
         }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use std::{sync::mpsc, task::Wake};
+    use std::{
+        sync::{Arc, mpsc},
+        task::Wake,
+        thread,
+        time::Duration,
+    };
 
     use tickmint_core::{Kind, Options, Reply};
 
@@ -98,7 +71,7 @@ mod tests {
         let ((sender, woken), shared) = (mpsc::channel(), driver.shared().clone());
         shared.wake_after(pause, Arc::new(Signal(sender.clone())).into()).unwrap();
         thread::spawn(move || (shared.sleep(pause), sender.send(())));
-        assert!(woken.recv_timeout(LINGER * 2).is_err());
+        assert!(woken.recv_timeout(Duration::from_millis(200)).is_err());
         driver.answer(0, Ok(Reply::Mark(0)));
         for _ in 0..2 {
             woken.recv_timeout(Duration::from_secs(20)).unwrap();

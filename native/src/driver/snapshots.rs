@@ -1,23 +1,17 @@
 //! The generators of this process, for a runtime that says when a snapshot has been resumed.
 
-use std::sync::{Arc, LazyLock, Mutex, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
 use super::shared::Shared;
 use crate::{
-    fork::{self, ForkLocal},
+    fork::{self, PerProcess},
     random::random,
 };
 
-type All = Mutex<Vec<Weak<Shared>>>;
-
-static ALL: LazyLock<ForkLocal<All>> = LazyLock::new(|| ForkLocal::new(All::default()));
-
-fn all() -> &'static All {
-    fork::force(&ALL).get_or_renew(|_| All::default())
-}
+static ALL: PerProcess<Mutex<Vec<Weak<Shared>>>> = PerProcess::new();
 
 pub(super) fn register(shared: &Arc<Shared>) {
-    let mut all = fork::lock(all());
+    let mut all = fork::lock(ALL.get());
     if all.len() == all.capacity() {
         all.retain(|shared| shared.strong_count() > 0);
         // With room for as many again, the list is gone through only now and then.
@@ -31,7 +25,7 @@ pub(super) fn register(shared: &Arc<Shared>) {
 /// its runtime, such as those of CRaC and Lambda SnapStart.
 pub fn snapshot_resumed() {
     crate::uuids::snapshot_resumed();
-    let alive: Vec<_> = fork::lock(all()).iter().filter_map(Weak::upgrade).collect();
+    let alive: Vec<_> = fork::lock(ALL.get()).iter().filter_map(Weak::upgrade).collect();
     for shared in alive {
         shared.lock().generator.drop_reserved(random());
     }

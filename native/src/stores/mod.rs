@@ -16,8 +16,8 @@ use tickmint_core::{
     Config, Error, Failure, FileJob, FileResult, Operation, Reply, Reservation, Result, Sight,
     StoreLocation, err,
 };
-pub(crate) use traits::Backend;
 pub use traits::Store;
+pub(crate) use traits::{Backend, Sharing};
 
 use crate::clock;
 

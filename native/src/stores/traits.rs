@@ -1,6 +1,9 @@
 //! What every store does, and what a built-in one does besides.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{Arc, atomic::AtomicBool},
+    time::Duration,
+};
 
 use tickmint_core::{Failure, Reservation, Sight};
 
@@ -19,6 +22,12 @@ pub trait Store: Send + Sync {
     fn history(&self, _timeout: Duration) -> Result<Option<String>, Failure> {
         Ok(None)
     }
+
+    /// A number that is the same for all the generators that call one store, and so take turns at
+    /// it. A store that only passes calls on returns that of the one behind it.
+    fn address(&self) -> usize {
+        std::ptr::from_ref(self).addr()
+    }
 }
 
 impl<T: Store + ?Sized> Store for Arc<T> {
@@ -29,12 +38,52 @@ impl<T: Store + ?Sized> Store for Arc<T> {
     fn history(&self, timeout: Duration) -> Result<Option<String>, Failure> {
         T::history(self, timeout)
     }
+
+    fn address(&self) -> usize {
+        T::address(self)
+    }
+}
+
+/// How the generators of a process share a store.
+#[derive(Clone)]
+pub(crate) struct Sharing {
+    /// Generators with equal keys share a queue. It may hold secrets, and is never shown.
+    pub key: Arc<str>,
+    /// How many calls may be under way at once.
+    pub calls: usize,
+    /// How many generators' looks, or how many reservations, one call may carry. They go through
+    /// one generator's client, so above 1 the key has to stand for all that a client was told.
+    pub batch: usize,
 }
 
 /// A built-in store, which can also be looked after.
 pub(crate) trait Backend: Store {
     /// Its history and its time, and the marks of all of `keys`.
     fn look(&self, keys: &[String], timeout: Duration) -> Result<Sight, Failure>;
+
+    /// How generators share it.
+    fn sharing(&self) -> Sharing {
+        Sharing { key: self.identity().into(), calls: 4, batch: 1 }
+    }
+
+    /// Applies reservations in their order, and returns what `reserve` would for each.
+    fn reserve_all(
+        &self,
+        reservations: &[&Reservation],
+        timeout: Duration,
+    ) -> Result<Vec<Result<u64, Failure>>, Failure> {
+        Ok(reservations.iter().map(|each| self.reserve(each, timeout)).collect())
+    }
+
+    /// Whether a reservation could fail or hold up a batch for reasons of its own.
+    fn goes_alone(&self, _reservation: &Reservation) -> bool {
+        false
+    }
+
+    /// Whether this client has used the store, and so will not create it if it goes missing.
+    fn usage(&self) -> Option<&AtomicBool> {
+        None
+    }
 
     /// The keys of Tickmint's own that start with `prefix`, with their marks.
     fn list(&self, prefix: &str, timeout: Duration) -> Result<Vec<(String, u64)>, Failure>;

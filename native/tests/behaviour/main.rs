@@ -6,6 +6,7 @@ mod clocks;
 mod facts;
 mod pending;
 mod refill;
+mod sharing;
 mod sqlite;
 mod support;
 mod threads;

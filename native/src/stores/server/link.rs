@@ -10,9 +10,15 @@ use super::{host::Host, url::Url};
 pub(super) const FORMAT_KEY: &str = "format";
 pub(super) const FORMAT: u64 = 1;
 
+/// Keys that start with this stand for rows of another program's table.
+pub(super) const SHARED_ROW: &str = "row/";
+
 /// Why a server gave no mark.
+#[derive(Clone)]
 pub(super) enum Fault {
     Passing(String),
+    /// The server has no room for another connection.
+    Crowded(String),
     /// Such as a wrong password.
     Lasting(String),
     Unsafe(String),
@@ -57,6 +63,23 @@ pub(super) fn read_mark(text: &str) -> Outcome<u64> {
     mark.ok_or_else(|| Fault::Unsafe("a mark is not a whole number from 0 to 2^63-1".into()))
 }
 
+/// The reservations of each key in a sorted batch.
+pub(super) fn by_key<'a>(
+    sorted: &'a [&'a Reservation],
+) -> impl Iterator<Item = &'a [&'a Reservation]> {
+    sorted.chunk_by(|each, next| each.key == next.key)
+}
+
+/// The marks that reservations of one key find in turn, and the mark that they leave.
+pub(super) fn apply(reservations: &[&Reservation], mut mark: u64) -> (Vec<u64>, u64) {
+    let find = |each: &&Reservation| {
+        let old = mark;
+        mark = each.new_mark(old).unwrap_or(old);
+        old
+    };
+    (reservations.iter().map(find).collect(), mark)
+}
+
 impl Host {
     pub async fn dial(&self) -> std::io::Result<tokio::net::TcpStream> {
         let stream = tokio::net::TcpStream::connect((self.target(), self.port)).await?;
@@ -93,6 +116,9 @@ pub(super) trait Link: Send + Sized + 'static {
         terms: Terms,
     ) -> Outcome<Self>;
     async fn reserve(&mut self, reservation: &Reservation) -> Outcome<u64>;
+    /// Applies reservations together. Those of one key are next to each other and in their order,
+    /// and the keys are sorted, so that two batches cannot wait for each other's locks.
+    async fn reserve_all(&mut self, sorted: &[&Reservation]) -> Outcome<Vec<Outcome<u64>>>;
     async fn look(&mut self, keys: &[String]) -> Outcome<Sight>;
     async fn list(&mut self, prefix: &str) -> Outcome<Vec<(String, u64)>>;
     async fn delete(&mut self, keys: &[String]) -> Outcome<()>;

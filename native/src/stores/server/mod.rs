@@ -28,19 +28,26 @@ mod zookeeper;
 use std::{
     sync::{
         Arc,
-        atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed},
+        atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed},
     },
     time::{Duration, Instant},
 };
 
 use host::Host;
-use link::{FORMAT, FORMAT_KEY, Fault, Link, Outcome, Terms, no_answer, read_mark};
+use link::{FORMAT, FORMAT_KEY, Fault, Link, Outcome, SHARED_ROW, Terms, no_answer, read_mark};
 use pool::Connection;
 use tickmint_core::{Failure, Reservation, Result, Sight, err};
 use tokio::time::timeout_at;
 use url::Url;
 
-use super::{Backend, Store};
+use super::{Backend, Sharing, Store};
+use crate::random::random;
+
+/// How many reservations, or generators' looks, go in one request. Its locks are held until it ends.
+const BATCH: usize = 256;
+/// The longest pause after a server has had no room for a connection, at first and in the end.
+/// A refusal costs PostgreSQL a process, so a fleet that asked more often would only slow it down.
+const CROWDED_MS: (u64, u64) = (200, 1600);
 
 /// The store that `text` names, unless this build has none of its kind.
 pub fn open(text: &str) -> Result<Option<Arc<dyn Backend>>> {
@@ -66,7 +73,8 @@ struct Server<L: Link> {
     /// The index of the host to try first.
     first: AtomicUsize,
     is_vouched_for: bool,
-    /// The history under which the trace was last seen to, or 0 until the store has been in use.
+    has_been_used: AtomicBool,
+    /// The history under which the trace was last seen to, or 0.
     traced: AtomicU64,
 }
 
@@ -80,15 +88,35 @@ impl<L: Link> Server<L> {
             Some(_) => return Err(url::fault("takes restarts=harmless, and no other value of it")),
         };
         url.finish()?;
-        let (first, traced) = Default::default();
-        Ok(Some(Arc::new(Self { url, settings, first, is_vouched_for, traced })))
+        let (first, has_been_used, traced) = Default::default();
+        Ok(Some(Arc::new(Self { url, settings, first, is_vouched_for, has_been_used, traced })))
+    }
+
+    /// Waits for room on a server that has none, since other clients soon let their connections go.
+    async fn connect(&self, deadline: Instant) -> Outcome<L> {
+        let (mut longest_ms, mut refusal) = (CROWDED_MS.0, None);
+        loop {
+            match self.try_hosts(deadline).await {
+                Err(fault @ Fault::Crowded(_)) => refusal = Some(fault),
+                // A server that is turning clients away is slow too, and the refusal says why.
+                Err(fault @ Fault::Passing(_)) => return Err(refusal.unwrap_or(fault)),
+                result => return result,
+            }
+            let left = deadline.saturating_duration_since(Instant::now());
+            let pause = Duration::from_millis(longest_ms / 4 + random() % (longest_ms * 3 / 4));
+            if left < Duration::from_millis(CROWDED_MS.0 / 4) {
+                return Err(refusal.unwrap_or_else(no_answer));
+            }
+            tokio::time::sleep(pause.min(left / 2)).await;
+            longest_ms = (longest_ms * 2).min(CROWDED_MS.1);
+        }
     }
 
     /// Tries each host once, with an equal share of the time.
-    async fn connect(&self, deadline: Instant) -> Outcome<L> {
+    async fn try_hosts(&self, deadline: Instant) -> Outcome<L> {
         let (hosts, first) = (&self.url.hosts, self.first.load(Relaxed));
         let terms = Terms {
-            may_be_new: self.traced.load(Relaxed) == 0,
+            may_be_new: !self.has_been_used.load(Relaxed),
             is_vouched_for: self.is_vouched_for,
         };
         let mut fault = no_answer();
@@ -121,13 +149,16 @@ impl<L: Link> Server<L> {
         let deadline = Instant::now() + timeout * 9 / 10;
         let result =
             pool::with(&self.url.key, deadline, timeout / 20, |connection: &mut Connection<L>| {
-                let Connection { runtime, link, checked } = connection;
+                let Connection { runtime, link, checked, quickest } = connection;
                 runtime.block_on(async {
                     let link = match link {
                         Some(link) => link,
                         None => link.insert(self.connect(deadline).await?),
                     };
-                    timeout_at(deadline.into(), work(link, checked)).await.unwrap_or_else(|_| {
+                    let began = Instant::now();
+                    let result = timeout_at(deadline.into(), work(link, checked)).await;
+                    *quickest = began.elapsed().min(*quickest);
+                    result.unwrap_or_else(|_| {
                         self.first.fetch_add(1, Relaxed);
                         Err(no_answer())
                     })
@@ -151,7 +182,7 @@ impl<L: Link> Server<L> {
     fn explain(&self, fault: Fault) -> Failure {
         let (store, scrub) = (self.identity(), |text: String| self.url.scrub(text));
         match fault {
-            Fault::Passing(text) => {
+            Fault::Passing(text) | Fault::Crowded(text) => {
                 Failure::Passing(err!(StoreUnavailable, "{store} failed: {}", scrub(text)))
             }
             Fault::Lasting(text) => Failure::Lasting(
@@ -190,15 +221,21 @@ async fn is_current_format(link: &mut impl Link, mark: u64) -> Outcome<bool> {
     }
 }
 
+/// Checks the store's format, once for each connection.
+async fn check_format(link: &mut impl Link, checked: &mut bool) -> Outcome<()> {
+    if !*checked {
+        let mark = link.reserve(&Reservation::read(FORMAT_KEY)).await?;
+        is_current_format(link, mark).await?;
+        *checked = true;
+    }
+    Ok(())
+}
+
 impl<L: Link> Store for Server<L> {
     fn reserve(&self, reservation: &Reservation, timeout: Duration) -> Result<u64, Failure> {
         self.run(timeout, async |link, checked| {
             check_key(&reservation.key)?;
-            if !*checked {
-                let mark = link.reserve(&Reservation::read(FORMAT_KEY)).await?;
-                is_current_format(link, mark).await?;
-                *checked = true;
-            }
+            check_format(link, checked).await?;
             link.reserve(reservation).await
         })
     }
@@ -218,12 +255,44 @@ impl<L: Link> Backend for Server<L> {
             } else if sight.is_adopted() && self.traced.load(Relaxed) != history {
                 sight.was_used = link.leave_trace().await?;
                 self.traced.store(history, Relaxed);
+                self.has_been_used.store(true, Relaxed);
             }
             if let Some(history) = &mut sight.history {
                 history.restarts_are_harmless = self.is_vouched_for && link.may_be_durable();
             }
             Ok(sight)
         })
+    }
+
+    fn sharing(&self) -> Sharing {
+        Sharing { key: self.url.key.as_str().into(), calls: pool::MAX_CONNECTIONS, batch: BATCH }
+    }
+
+    fn reserve_all(
+        &self,
+        reservations: &[&Reservation],
+        timeout: Duration,
+    ) -> Result<Vec<Result<u64, Failure>>, Failure> {
+        let mut order: Vec<_> = (0..reservations.len()).collect();
+        order.sort_by_key(|&index| &reservations[index].key);
+        let sorted: Vec<_> = order.iter().map(|&index| reservations[index]).collect();
+        let marks = self.run(timeout, async |link, checked| {
+            sorted.iter().try_for_each(|each| check_key(&each.key))?;
+            check_format(link, checked).await?;
+            link.reserve_all(&sorted).await
+        })?;
+        let mut marks: Vec<_> = order.into_iter().zip(marks).collect();
+        marks.sort_by_key(|&(index, _)| index);
+        Ok(marks.into_iter().map(|(_, mark)| mark.map_err(|fault| self.explain(fault))).collect())
+    }
+
+    /// Another program may keep a row of its table locked, or the role may have no right to it.
+    fn goes_alone(&self, reservation: &Reservation) -> bool {
+        check_key(&reservation.key).is_err() || reservation.key.starts_with(SHARED_ROW)
+    }
+
+    fn usage(&self) -> Option<&AtomicBool> {
+        Some(&self.has_been_used)
     }
 
     fn list(&self, prefix: &str, timeout: Duration) -> Result<Vec<(String, u64)>, Failure> {

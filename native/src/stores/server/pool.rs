@@ -7,36 +7,38 @@
 use std::{
     any::Any,
     collections::HashMap,
-    sync::{Arc, Condvar, LazyLock, Mutex, PoisonError, mpsc},
+    sync::{Condvar, Mutex, PoisonError, mpsc},
     thread,
     time::{Duration, Instant},
 };
 
-use tickmint_core::{Now, Resumption};
 use tokio::runtime::{self, Runtime};
 
 use super::link::{Fault, Link, Outcome, no_answer};
-use crate::{
-    clock,
-    fork::{self, ForkLocal},
-};
+use crate::fork::{self, PerProcess, Resumes};
 
 /// For each URL.
-const MAX_CONNECTIONS: usize = 4;
-const MAX_IDLE: Duration = Duration::from_secs(5);
+pub(super) const MAX_CONNECTIONS: usize = 4;
+/// An idle connection is kept for about twice the round trips that a new one would take. So it lasts
+/// from a grant to the look behind it, but a fleet's idle processes leave the server's room to others.
+const IDLE_ROUND_TRIPS: u32 = 16;
+const MIN_IDLE: Duration = Duration::from_millis(100);
+const MAX_IDLE: Duration = Duration::from_secs(1);
 /// The server's settings are checked on connecting, so a change is noticed within this time.
 const MAX_AGE: Duration = Duration::from_secs(60);
 const GOODBYE: Duration = Duration::from_millis(200);
 /// A cancellation needs a connection of its own, which takes four round trips with TLS.
 const MAX_CANCELLING: Duration = Duration::from_secs(2);
 
-static POOLS: LazyLock<ForkLocal<Arc<Pools>>> = LazyLock::new(|| ForkLocal::new(Arc::default()));
+static POOLS: PerProcess<Pools> = PerProcess::new();
 
 pub(super) struct Connection<L> {
     pub runtime: Runtime,
     pub link: Option<L>,
     /// Whether the store's format has been checked.
     pub checked: bool,
+    /// How long its quickest request took.
+    pub quickest: Duration,
 }
 
 #[derive(Default)]
@@ -51,9 +53,7 @@ struct State {
     /// In the order of their return.
     idle: Vec<Idle>,
     reaping: bool,
-    /// When the first connection was asked for.
-    origin: Option<Instant>,
-    resumption: Resumption,
+    resumes: Resumes,
     /// Connections that were opened before this may be shared with a copy of the process.
     resumed: Option<Instant>,
 }
@@ -61,9 +61,9 @@ struct State {
 impl State {
     /// Lets go of every connection from before a snapshot.
     fn forget_shared(&mut self) {
-        let mono_ms = self.origin.get_or_insert_with(Instant::now).elapsed().as_millis() as u64;
-        if self.resumption.has_happened(Now { wall_ms: clock::wall_ms(), mono_ms }) {
-            self.resumed = Some(Instant::now());
+        if self.resumes.has_happened() {
+            // The copy may be without the thread that closes idle connections.
+            (self.resumed, self.reaping) = (Some(Instant::now()), false);
         }
         let resumed = self.resumed;
         self.idle.extract_if(.., |idle| Some(idle.opened) < resumed).for_each(std::mem::forget);
@@ -93,7 +93,7 @@ impl<L: Link> Parked for Connection<L> {
 }
 
 /// One of the connections that a URL may have.
-struct Permit(Arc<Pools>, String);
+struct Permit(&'static Pools, String);
 
 impl Drop for Permit {
     fn drop(&mut self) {
@@ -132,7 +132,7 @@ pub(super) fn with<L: Link, T>(
     grace: Duration,
     work: impl FnOnce(&mut Connection<L>) -> Outcome<T>,
 ) -> Outcome<T> {
-    let pools = fork::force(&POOLS).get_or_renew(|_| Arc::default());
+    let pools = POOLS.get();
     let (permit, idle) = pools.take(url, deadline)?;
     let opened = idle.as_ref().map_or_else(Instant::now, |idle| idle.opened);
     let mut connection =
@@ -141,7 +141,7 @@ pub(super) fn with<L: Link, T>(
             None => {
                 let runtime = runtime::Builder::new_current_thread().enable_all().build();
                 let runtime = runtime.map_err(|error| Fault::of(&error, false))?;
-                Box::new(Connection { runtime, link: None, checked: false })
+                Box::new(Connection { runtime, link: None, checked: false, quickest: MAX_IDLE })
             }
         };
     let result = work(&mut connection);
@@ -155,14 +155,15 @@ pub(super) fn with<L: Link, T>(
             connection.close();
         }
     } else {
-        let until = (Instant::now() + MAX_IDLE).min(opened + MAX_AGE);
+        let idle = (connection.quickest * IDLE_ROUND_TRIPS).clamp(MIN_IDLE, MAX_IDLE);
+        let until = (Instant::now() + idle).min(opened + MAX_AGE);
         pools.park(Idle { url: url.into(), connection, opened, until });
     }
     result
 }
 
 impl Pools {
-    fn take(self: &Arc<Self>, url: &str, deadline: Instant) -> Outcome<(Permit, Option<Idle>)> {
+    fn take(&'static self, url: &str, deadline: Instant) -> Outcome<(Permit, Option<Idle>)> {
         let is_full = |state: &mut State| state.in_use.get(url) == Some(&MAX_CONNECTIONS);
         let left = deadline.saturating_duration_since(Instant::now());
         let waited = self.returned.wait_timeout_while(fork::lock(&self.state), left, is_full);
@@ -174,16 +175,15 @@ impl Pools {
         state.forget_shared();
         let index =
             state.idle.iter().rposition(|idle| idle.url == url && idle.until > Instant::now());
-        Ok((Permit(self.clone(), url.into()), index.map(|index| state.idle.remove(index))))
+        Ok((Permit(self, url.into()), index.map(|index| state.idle.remove(index))))
     }
 
-    fn park(self: &Arc<Self>, idle: Idle) {
+    fn park(&'static self, idle: Idle) {
         let mut state = fork::lock(&self.state);
         state.idle.push(idle);
         if !state.reaping {
-            let pools = self.clone();
             let reaper = thread::Builder::new().name("tickmint-idle".into());
-            state.reaping = reaper.spawn(move || pools.reap()).is_ok();
+            state.reaping = reaper.spawn(move || self.reap()).is_ok();
         }
     }
 
@@ -195,7 +195,7 @@ impl Pools {
 
     fn reap(&self) {
         loop {
-            thread::sleep(MAX_IDLE / 10);
+            thread::sleep(MIN_IDLE / 4);
             let mut state = fork::lock(&self.state);
             state.forget_shared();
             let over: Vec<_> =

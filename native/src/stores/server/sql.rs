@@ -3,12 +3,14 @@
 //! A whole transaction goes in one message. So no lock waits for a client that has been cut off,
 //! and a pooler in transaction mode needs no prepared statements.
 
-use std::time::Duration;
+use std::{collections::HashMap, time::Duration};
 
 use tickmint_core::{Reservation, Result};
 
 use super::{
-    Fault, Outcome, read_mark,
+    Fault, Outcome, SHARED_ROW,
+    link::{apply, by_key},
+    read_mark,
     url::{Url, fault},
 };
 
@@ -68,12 +70,14 @@ pub(super) struct Tables {
     pub shared: Option<(SegmentTable, String, String)>,
     /// Ends an `INSERT` so that it leaves an existing row alone.
     pub on_conflict: &'static str,
+    /// Follows the table's name so that a statement locks only the rows that it names.
+    pub by_name: &'static str,
 }
 
 impl Tables {
     /// The table that `key` is in, and its tag, if it is a shared row's.
     fn shared_row<'a>(&self, key: &'a str) -> Option<(&(SegmentTable, String, String), &'a str)> {
-        self.shared.as_ref().zip(key.strip_prefix("row/"))
+        self.shared.as_ref().zip(key.strip_prefix(SHARED_ROW))
     }
 
     /// Statements that select the old mark, and apply the reservation.
@@ -110,9 +114,49 @@ impl Tables {
                 shared.name
             ))),
             ([], None) if reservation.highest_start().is_none() => Ok(0),
-            ([], None) => Err(Fault::Passing("the key was being pruned".into())),
+            ([], None) => Err(being_pruned()),
             _ => Err(Fault::Unsafe(format!("several rows stand for {}", reservation.key))),
         }
+    }
+
+    /// Statements that select the old marks of a sorted batch, and apply it. A row is written only
+    /// if its reservation is granted.
+    pub fn reserve_all(&self, sorted: &[&Reservation]) -> String {
+        let Self { marks, on_conflict, by_name, .. } = self;
+        let (mut written, mut read, mut layers) = (Vec::new(), Vec::new(), Vec::<Vec<_>>::new());
+        for all in by_key(sorted) {
+            let mut writes: Vec<_> = all.iter().filter(|each| each.new_mark(0).is_some()).collect();
+            // What only raises a mark to one value does nothing when it comes again.
+            writes.dedup_by(|next, each| next == each && each.floor + each.count == each.limit);
+            if writes.is_empty() { &mut read } else { &mut written }.push(all[0].key.clone());
+            // A statement changes a row once, so each further write of a key needs another.
+            layers.resize_with(layers.len().max(writes.len()), Vec::new);
+            layers.iter_mut().zip(writes).for_each(|(layer, write)| layer.push(*write));
+        }
+        let mut statements = Vec::new();
+        if !written.is_empty() {
+            let (rows, names) = (written.join("', 0), ('"), written.join("', '"));
+            statements.push(format!(
+                "INSERT INTO {marks} (name, mark) VALUES ('{rows}', 0) {on_conflict}; \
+                 SELECT name, mark FROM {marks} {by_name} WHERE name IN ('{names}') ORDER BY name FOR UPDATE"
+            ));
+        }
+        for layer in layers {
+            let (mut names, mut ends, mut fits) = (Vec::new(), String::new(), String::new());
+            for Reservation { key, floor, count, limit } in layer {
+                names.push(key.as_str());
+                ends += &format!(" WHEN '{key}' THEN GREATEST(mark, {floor}) + {count}");
+                fits += &format!(" WHEN '{key}' THEN {}", limit - count);
+            }
+            statements.push(format!(
+                "UPDATE {marks} {by_name} SET mark = CASE name{ends} END \
+                 WHERE name IN ('{}') AND mark <= CASE name{fits} END",
+                names.join("', '")
+            ));
+        }
+        // Locking a row that is missing would lock its neighbours' gap on MySQL.
+        statements.extend((!read.is_empty()).then(|| self.read(&read)));
+        statements.join("; ")
     }
 
     pub fn read(&self, keys: &[String]) -> String {
@@ -131,16 +175,39 @@ impl Tables {
     }
 }
 
+fn being_pruned() -> Fault {
+    Fault::Passing("the key was being pruned".into())
+}
+
+fn by_name(rows: &[Vec<String>]) -> HashMap<&String, &String> {
+    rows.iter().map(|row| (&row[0], &row[1])).collect()
+}
+
+/// The mark that each reservation found, from the rows that [`Tables::reserve_all`] selected.
+pub(super) fn old_marks(sorted: &[&Reservation], rows: &Rows) -> Vec<Outcome<u64>> {
+    let marks = by_name(rows);
+    let found = by_key(sorted).flat_map(|all| {
+        let first = match marks.get(&all[0].key) {
+            Some(mark) => read_mark(mark),
+            None if all.iter().all(|each| each.new_mark(0).is_none()) => Ok(0),
+            None => Err(being_pruned()),
+        };
+        match first {
+            Ok(mark) => apply(all, mark).0.into_iter().map(Ok).collect(),
+            Err(fault) => vec![Err(fault); all.len()],
+        }
+    });
+    found.collect()
+}
+
 pub(super) fn listed(rows: Rows) -> Outcome<Vec<(String, u64)>> {
     rows.into_iter().map(|row| Ok((row[0].clone(), read_mark(&row[1])?))).collect()
 }
 
 /// The mark of each key, from the rows that [`Tables::read`] selected.
 pub(super) fn marks_of(keys: &[String], rows: &[Vec<String>]) -> Outcome<Vec<u64>> {
-    let mark = |key: &String| {
-        rows.iter().find(|row| row[0] == *key).map_or(Ok(0), |row| read_mark(&row[1]))
-    };
-    keys.iter().map(mark).collect()
+    let marks = by_name(rows);
+    keys.iter().map(|key| marks.get(key).map_or(Ok(0), |mark| read_mark(mark))).collect()
 }
 
 pub(super) fn cannot_create(fault: Fault) -> Fault {

@@ -8,6 +8,7 @@
 
 use std::time::Duration;
 
+use futures_util::future::try_join_all;
 use tickmint_core::{History, Reservation, Result, Sight};
 use zookeeper_client::{
     Acls, Client, CreateMode, CreateOptions, Error, SessionState, Stat, StateWatcher, TlsOptions,
@@ -16,6 +17,7 @@ use zookeeper_client::{
 use super::{
     Fault, Link, Outcome, Terms,
     host::Host,
+    link::{apply, by_key},
     read_mark,
     tls::{Files, Mode, Tls},
     url::Url,
@@ -136,6 +138,25 @@ impl Zookeeper {
         }
     }
 
+    /// Applies reservations of one key with one write, and returns the mark that each found.
+    async fn reserve_key(&self, reservations: &[&Reservation]) -> Outcome<Vec<u64>> {
+        let path = self.root.clone() + &path_of(&reservations[0].key);
+        let mut caught_up = false;
+        loop {
+            let (mark, version) = self.read(&path).await?;
+            let (found, new_mark) = apply(reservations, mark);
+            if new_mark != mark {
+                if self.write(&path, new_mark, version).await? {
+                    return Ok(found);
+                }
+            } else if caught_up {
+                return Ok(found);
+            } else {
+                caught_up = self.catch_up().await.map(|_| true)?;
+            }
+        }
+    }
+
     /// Whether the node was still at `version`.
     async fn write(&self, path: &str, mark: u64, version: Option<i32>) -> Outcome<bool> {
         let data = mark.to_string().into_bytes();
@@ -193,17 +214,13 @@ impl Link for Zookeeper {
     }
 
     async fn reserve(&mut self, reservation: &Reservation) -> Outcome<u64> {
-        let path = self.root.clone() + &path_of(&reservation.key);
-        let mut caught_up = false;
-        loop {
-            let (mark, version) = self.read(&path).await?;
-            match reservation.new_mark(mark) {
-                Some(new_mark) if self.write(&path, new_mark, version).await? => return Ok(mark),
-                Some(_) => {}
-                None if caught_up => return Ok(mark),
-                None => caught_up = self.catch_up().await.map(|_| true)?,
-            }
-        }
+        Ok(self.reserve_key(&[reservation]).await?[0])
+    }
+
+    /// The client sends each key's requests without waiting for the others' answers.
+    async fn reserve_all(&mut self, sorted: &[&Reservation]) -> Outcome<Vec<Outcome<u64>>> {
+        let marks = try_join_all(by_key(sorted).map(|all| self.reserve_key(all))).await?;
+        Ok(marks.into_iter().flatten().map(Ok).collect())
     }
 
     async fn look(&mut self, keys: &[String]) -> Outcome<Sight> {

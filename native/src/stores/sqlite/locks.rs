@@ -8,21 +8,19 @@ use std::{
     fs::{File, TryLockError},
     ops::Deref,
     path::{Path, PathBuf},
-    sync::{Arc, LazyLock, Mutex, Weak},
+    sync::{Arc, Mutex, Weak},
 };
 #[cfg(unix)]
 use std::{os::fd::AsRawFd, sync::atomic::Ordering::SeqCst};
 
-use crate::fork::{self, FileWork, ForkLocal};
+use crate::fork::{self, FileWork, PerProcess};
 
 /// The lock at which this process's threads queue for one file, so that they need not poll the
 /// file's own. Each file has its own, and so a disk that hangs holds up no other store.
 pub(super) fn queue(path: &Path) -> Arc<Mutex<()>> {
-    type Queues = Mutex<HashMap<PathBuf, Weak<Mutex<()>>>>;
-    static QUEUES: LazyLock<ForkLocal<Queues>> =
-        LazyLock::new(|| ForkLocal::new(Queues::default()));
+    static QUEUES: PerProcess<Mutex<HashMap<PathBuf, Weak<Mutex<()>>>>> = PerProcess::new();
 
-    let mut queues = fork::lock(fork::force(&QUEUES).get_or_renew(|_| Queues::default()));
+    let mut queues = fork::lock(QUEUES.get());
     queues.get(path).and_then(Weak::upgrade).unwrap_or_else(|| {
         let queue = Arc::default();
         queues.retain(|_, other| other.strong_count() > 0);

@@ -26,7 +26,7 @@ use tickmint_core::{
     Failure, FileJob, FileResult, History, Reservation, Result, Sight, StoreLocation, err,
 };
 
-use super::Backend;
+use super::{Backend, Sharing};
 use crate::{
     Store, clock,
     fork::{self, FileWork},
@@ -41,6 +41,9 @@ const CREATE: &str = "CREATE TABLE tickmint_marks (
 ) STRICT, WITHOUT ROWID";
 /// `synchronous = EXTRA`, which also syncs the removal of the journal.
 const SYNC_EXTRA: i64 = 3;
+
+/// A commit costs as much as a thousand reservations, and forks wait for a transaction to end.
+const BATCH: usize = 1024;
 
 /// How long work on a fallback file waits for its lock.
 const FALLBACK_PATIENCE: Duration = Duration::from_secs(2);
@@ -314,6 +317,24 @@ impl Backend for Sqlite {
                 marks: marks.collect::<Result<_, _>>()?,
             })
         })
+    }
+
+    fn sharing(&self) -> Sharing {
+        Sharing { key: format!("file {:?}", self.path).into(), calls: 1, batch: BATCH }
+    }
+
+    fn reserve_all(
+        &self,
+        reservations: &[&Reservation],
+        timeout: Duration,
+    ) -> Result<Vec<Result<u64, Failure>>, Failure> {
+        self.transact(timeout, OnCopy::Refuse, |file| {
+            reservations.iter().map(|each| reserve(file.connection, each).map(Ok)).collect()
+        })
+    }
+
+    fn usage(&self) -> Option<&AtomicBool> {
+        Some(&self.seen)
     }
 
     fn create(&self, is_repair: bool, timeout: Duration) -> Result<(), Failure> {

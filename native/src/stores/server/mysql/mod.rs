@@ -26,6 +26,8 @@ const COMMIT: &str = "COMMIT /* tickmint */";
 const COLUMNS: &str = "name VARBINARY(255) PRIMARY KEY, mark BIGINT NOT NULL CHECK (mark >= 0)";
 /// Access to the database, the server or a table is denied, or there is no such database.
 const REFUSALS: [u16; 8] = [1044, 1045, 1049, 1130, 1142, 1143, 1698, 3159];
+/// The server or the user has too many connections.
+const CROWDED: [u16; 3] = [1040, 1203, 1226];
 
 pub(super) struct Mysql {
     connection: Conn,
@@ -35,6 +37,9 @@ pub(super) struct Mysql {
 impl From<Error> for Fault {
     fn from(error: Error) -> Self {
         match &error {
+            Error::Server(refusal) if CROWDED.contains(&refusal.code) => {
+                Self::Crowded(refusal.to_string())
+            }
             Error::Server(refusal) => Self::of(refusal, REFUSALS.contains(&refusal.code)),
             _ => Self::of(
                 &error,
@@ -176,6 +181,7 @@ impl Link for Mysql {
             marks: MARKS.into(),
             shared: None,
             on_conflict: "ON DUPLICATE KEY UPDATE mark = mark",
+            by_name: "FORCE INDEX (PRIMARY)",
         };
         let mut link = Self { connection, tables };
         link.prepare(settings.shared.as_ref(), terms).await?;
@@ -185,6 +191,10 @@ impl Link for Mysql {
     async fn reserve(&mut self, reservation: &Reservation) -> Outcome<u64> {
         let rows = self.transact(self.tables.reserve(reservation)).await?;
         self.tables.old_mark(reservation, &rows)
+    }
+
+    async fn reserve_all(&mut self, sorted: &[&Reservation]) -> Outcome<Vec<Outcome<u64>>> {
+        Ok(sql::old_marks(sorted, &self.transact(self.tables.reserve_all(sorted)).await?))
     }
 
     async fn look(&mut self, keys: &[String]) -> Outcome<Sight> {

@@ -37,6 +37,13 @@ fn quote(schema: &str, name: &str) -> String {
 
 impl From<tokio_postgres::Error> for Fault {
     fn from(error: tokio_postgres::Error) -> Self {
+        if let Some(refusal) = error.as_db_error()
+            // pgbouncer says so in words alone.
+            && (*refusal.code() == SqlState::TOO_MANY_CONNECTIONS
+                || refusal.message().contains("no more connections allowed"))
+        {
+            return Self::Crowded(refusal.to_string());
+        }
         // Authorisation, a missing database or schema, and privileges. pgbouncer has one code for all.
         let refused = error.as_db_error().is_some_and(|refusal| {
             ["28", "3D", "3F", "42501"].iter().any(|class| refusal.code().code().starts_with(class))
@@ -144,8 +151,12 @@ impl Link for Postgres {
             .shared
             .as_ref()
             .map(|shared| (shared.clone(), quoted(&shared.name), String::new()));
-        let tables =
-            Tables { marks: quoted(MARKS), shared, on_conflict: "ON CONFLICT (name) DO NOTHING" };
+        let tables = Tables {
+            marks: quoted(MARKS),
+            shared,
+            on_conflict: "ON CONFLICT (name) DO NOTHING",
+            by_name: "",
+        };
         let mut link = Self { session, schema, tables, has_identifier: false };
         link.prepare(terms).await?;
         Ok(link)
@@ -153,6 +164,10 @@ impl Link for Postgres {
 
     async fn reserve(&mut self, reservation: &Reservation) -> Outcome<u64> {
         self.tables.old_mark(reservation, &self.transact(&self.tables.reserve(reservation)).await?)
+    }
+
+    async fn reserve_all(&mut self, sorted: &[&Reservation]) -> Outcome<Vec<Outcome<u64>>> {
+        Ok(sql::old_marks(sorted, &self.transact(&self.tables.reserve_all(sorted)).await?))
     }
 
     async fn look(&mut self, keys: &[String]) -> Outcome<Sight> {

@@ -8,8 +8,8 @@ mod history;
 use std::collections::HashMap;
 
 use redis::{
-    AsyncConnectionConfig, ErrorKind, InfoDict, RedisConnectionInfo, RedisError,
-    aio::MultiplexedConnection, cmd,
+    AsyncConnectionConfig, ErrorKind, InfoDict, RedisConnectionInfo, RedisError, RedisResult,
+    aio::MultiplexedConnection, cmd, pipe,
 };
 use tickmint_core::{Reservation, Result, Sight, keys::ALARM};
 use tokio::io::{AsyncRead, AsyncWrite};
@@ -56,6 +56,10 @@ pub(super) struct Redis {
 
 impl From<RedisError> for Fault {
     fn from(error: RedisError) -> Self {
+        // This comes as the answer to the login, and so looks like a wrong password.
+        if error.to_string().contains("max number of clients") {
+            return Self::Crowded(error.detail().unwrap_or("it has too many clients").into());
+        }
         let refused = matches!(
             error.kind(),
             ErrorKind::AuthenticationFailed | ErrorKind::InvalidClientConfig
@@ -230,18 +234,26 @@ impl Link for Redis {
     }
 
     async fn reserve(&mut self, reservation: &Reservation) -> Outcome<u64> {
-        let (Reservation { key, floor, count, .. }, highest_start) =
-            (reservation, reservation.highest_start());
-        let mut call = cmd("EVAL");
-        call.arg((RESERVE, 1, HASH, key, floor, count)).arg(highest_start);
-        let Some(mark) = call.query_async::<Option<String>>(&mut self.connection).await? else {
+        self.reserve_all(&[reservation]).await?.remove(0)
+    }
+
+    async fn reserve_all(&mut self, sorted: &[&Reservation]) -> Outcome<Vec<Outcome<u64>>> {
+        let mut calls = pipe();
+        for each @ Reservation { key, floor, count, .. } in sorted {
+            calls.cmd("EVAL").arg((RESERVE, 1, HASH, key, floor, count)).arg(each.highest_start());
+        }
+        // An error that is taken out singly keeps its code, which tells whether it will pass.
+        let marks: Vec<RedisResult<Option<String>>> =
+            calls.ignore_errors().query_async(&mut self.connection).await?;
+        let marks = marks.into_iter().collect::<RedisResult<Vec<_>>>()?;
+        if marks.contains(&None) {
             return Err(self.missing().await);
-        };
+        }
         // The alarm is the last write of a seam's record.
-        if key == ALARM && highest_start.is_some() {
+        if sorted.iter().any(|each| each.key == ALARM && each.highest_start().is_some()) {
             self.persist().await?;
         }
-        read_mark(&mark)
+        Ok(marks.iter().flatten().map(|mark| read_mark(mark)).collect())
     }
 
     async fn look(&mut self, keys: &[String]) -> Outcome<Sight> {
