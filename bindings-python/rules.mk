@@ -4,7 +4,7 @@ SDIST := dist/tickmint-$(VERSION).tar.gz
 VENV := $(CURDIR)/build/venv/bin
 PYTHON_SOURCES := pyproject.toml bindings-python/Cargo.toml $(CLI) \
 	$(wildcard bindings-python/src/*.rs bindings-python/python/tickmint/*.py* \
-		bindings-python/python/tickmint/_generated/*.py*)
+		bindings-python/python/tickmint/*/*.py*)
 
 $(VENV)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed; set PYTHON")'

@@ -41,6 +41,11 @@ pub fn generator(kind: Kind, keywords: Option<&Bound<'_, PyDict>>) -> Result<Gen
                 let (py, held) = (value.py(), store.insert(Arc::new(value.unbind())));
                 host.store = Some(Arc::new(HostStore::new(py, held.clone())?));
             }
+            "store" if value.hasattr("dialect")? => {
+                let locate = package::item(value.py(), "_databases", "engine_store")?;
+                options.set(&name, plain(&name, &locate.call1((value,))?)?);
+                continue;
+            }
             "clock" if value.is_callable() => callbacks.clock = Some(value.unbind()),
             "worker" if value.is_callable() => callbacks.worker = Some(value.unbind()),
             _ => {

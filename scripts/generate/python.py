@@ -16,7 +16,7 @@ TYPES = {
     "Layout": "Layout | str",
     "Format": "OrderFormat | str",
     "Zone": "str | ZoneInfo",
-    "Store": "str | PathLike[str] | Store",
+    "Store": "str | PathLike[str] | Store | Engine",
     "Worker": "int | range | Callable[[], int]",
     "Clock": "Callable[[], float]",
     "Fields": "dict[str, int]",
@@ -52,7 +52,7 @@ def function(head: str, options: list[Option], returns: str, summary: str, inden
 def stub(body: str, own_imports: str = "") -> str:
     """A stub with the imports that `body` needs."""
     standard = "".join(line for name, line in IMPORTS.items() if name in body)
-    values = [name for name in ("Layout", "OrderFormat", "Store") if f"{name} |" in body]
+    values = [name for name in ("Engine", "Layout", "OrderFormat", "Store") if f"{name} |" in body]
     own_imports += f"from .._values import {', '.join(values)}\n"
     return f"# {HEADER}\n\n{standard}\n{own_imports}\n{body}"
 

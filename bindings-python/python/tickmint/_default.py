@@ -3,6 +3,8 @@
 from ._native import Snowflake
 
 _default: dict[str, Snowflake] = {}
+#: The options that `configure` was last given, once it has been called.
+configured: list[dict[str, object]] = []
 
 # `typing` alone would take longer to import than the whole package.
 TYPE_CHECKING = False
@@ -16,6 +18,7 @@ else:
         It takes the options of `Snowflake`, whose docstring describes each.
         """
         ids = _default["ids"] = Snowflake(**options)
+        configured[:] = [options]
         return ids
 
     # `inspect.signature` and `help` follow this to the keywords.

@@ -10,6 +10,15 @@ from typing_extensions import Buffer
 class Store(Protocol):
     def reserve(self, key: str, floor: int, count: int, limit: int, /) -> int: ...
 
+@type_check_only
+class Engine(Protocol):
+    """An engine of SQLAlchemy's, which may be asynchronous."""
+
+    @property
+    def dialect(self) -> Any: ...
+    @property
+    def pool(self) -> Any: ...
+
 @final
 class Layout:
     def __new__(

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from os import PathLike
 
 from .._native import Snowflake
-from .._values import Layout, Store
+from .._values import Engine, Layout, Store
 
 def configure(
     *,
-    store: str | PathLike[str] | Store | None = None,
+    store: str | PathLike[str] | Store | Engine | None = None,
     name: str | None = None,
     worker: int | range | Callable[[], int] | None = None,
     exclusive: bool | None = None,

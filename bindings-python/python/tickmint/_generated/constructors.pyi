@@ -5,14 +5,14 @@ from os import PathLike
 from typing import Self, type_check_only
 from zoneinfo import ZoneInfo
 
-from .._values import Layout, OrderFormat, Store
+from .._values import Engine, Layout, OrderFormat, Store
 
 @type_check_only
 class SnowflakeOptions:
     def __new__(
         cls,
         *,
-        store: str | PathLike[str] | Store | None = None,
+        store: str | PathLike[str] | Store | Engine | None = None,
         name: str | None = None,
         worker: int | range | Callable[[], int] | None = None,
         exclusive: bool | None = None,
@@ -92,7 +92,7 @@ class SegmentsOptions:
     def __new__(
         cls,
         *,
-        store: str | PathLike[str] | Store | None = None,
+        store: str | PathLike[str] | Store | Engine | None = None,
         name: str | None = None,
         start: int | str | None = None,
         end: int | str | None = None,
@@ -139,7 +139,7 @@ class OrderNumbersOptions:
     def __new__(
         cls,
         *,
-        store: str | PathLike[str] | Store | None = None,
+        store: str | PathLike[str] | Store | Engine | None = None,
         name: str | None = None,
         format: OrderFormat | str | None = None,
         zone: str | ZoneInfo | None = None,
@@ -181,7 +181,7 @@ class HlcOptions:
     def __new__(
         cls,
         *,
-        store: str | PathLike[str] | Store | None = None,
+        store: str | PathLike[str] | Store | Engine | None = None,
         name: str | None = None,
         node: str | None = None,
         last: int | str | None = None,
