@@ -86,7 +86,7 @@ REFILL, WATCH, SKIP, MARGIN = (
     f"core/src/reserve/{name}.rs" for name in ("refill", "watch", "skip", "margin")
 )
 CLAIMS, CLASSES = "core/src/issue/snowflake/claims.rs", "core/src/issue/snowflake/classes.rs"
-ORDERS, SEGMENTS = "core/src/issue/orders.rs", "core/src/issue/segments/mod.rs"
+ORDERS, SEGMENTS = "core/src/issue/orders/fences.rs", "core/src/issue/segments/mod.rs"
 HLC, GENERATOR = "core/src/issue/hlc.rs", "core/src/api/generator.rs"
 
 REPEATS = [

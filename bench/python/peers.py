@@ -11,14 +11,21 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import base62
+import c_uuid_v7
 import cyluhn
 import fastfpe
+import fastuuidv7
 import hlcpy
 import snowflake
 import sonyflake_turbo
+import stdnum.ean
+import stdnum.iso7064.mod_97_10
+import stdnum.iso11649
 import stdnum.luhn
+import stdnum.verhoeff
 import tickmint
 import tickmint.testing
+import uuid_utils.compat
 from race import BURST, STEADY, SUSTAINED, batch, race
 
 KEY = random.Random(1).randbytes(32).hex()
@@ -107,6 +114,14 @@ def stamps() -> None:
     race("HLC now", STEADY, names, "ours.now()", {"hlcpy": "peer.sync()"})
     remote = [(tickmint.Hlc().now(), hlcpy.HLC.from_now()) for _ in range(1024)]
     race("HLC update", STEADY, names, "ours.update(x[0])", {"hlcpy": "peer.merge(x[1])"}, remote)
+    names["stamps"], names["theirs"] = zip(*remote[:1000], strict=True)
+    race(
+        "HLC update of 1000",
+        batch(1000),
+        names,
+        "ours.update_many(stamps)",
+        {"hlcpy": "[*map(peer.merge, theirs)]"},
+    )
     race("HLC text", STEADY, names, "ours.now_text()", {"hlcpy": "peer.sync(); str(peer)"})
 
 
@@ -161,10 +176,84 @@ def values() -> None:
     race("parse order number", STEADY, names, "parse_order_number(x)", peers, numbers)
 
 
+def uuids() -> None:
+    names: dict[str, object] = {
+        **{name: getattr(tickmint, name) for name in tickmint.__all__},
+        "fast_text": fastuuidv7.uuid7_str,
+        "compat": uuid_utils.compat.uuid7,
+        "c_uuid": c_uuid_v7.uuid7,
+        "utils": uuid_utils.uuid7,
+    }
+    peers = {
+        "fastuuidv7": "fast_text()",
+        "c-uuid-v7": "str(c_uuid())",
+        "uuid-utils": "str(utils())",
+    }
+    race("UUIDv7 as text", STEADY, names, "uuid7_string()", peers)
+    race("UUIDv7 as uuid.UUID", STEADY, names, "uuid7()", {"uuid-utils": "compat()"})
+    for count in (10, 1_000_000):
+        peers = {"c-uuid-v7": f"[c_uuid() for _ in range({count})]"}
+        race(f"UUIDv7, array of {count}", batch(count), names, f"uuid7_array({count})", peers)
+    made = list(tickmint.uuid7_array(1024))
+    race(
+        "UUIDv7's time", STEADY, names, "uuid7_unix_ms(x)", {"floor: a shift": "x.int >> 80"}, made
+    )
+    race("ULID text", STEADY, names, "ulid_text(x)", {"floor: str()": "str(x)"}, made)
+
+
+def references() -> None:
+    names: dict[str, object] = {
+        **{name: getattr(tickmint, name) for name in tickmint.__all__},
+        "public": (public := tickmint.PublicId("ord")),
+        "form": tickmint.OrderFormat("INV-{YYYY}-{serial:6}"),
+        "base62": base62,
+        "stdnum": stdnum,
+    }
+    ids = [random.getrandbits(62) for _ in range(1024)]
+    race("to public ID", STEADY, names, "public.encode(x)", {"pybase62": "base62.encode(x)"}, ids)
+    texts = [(public.encode(each), base62.encode(each)) for each in ids]
+    peers = {"pybase62": "base62.decode(x[1])"}
+    race("from public ID", STEADY, names, "public.decode(x[0])", peers, texts)
+    digits = [f"{each:019}"[-13:] for each in ids]
+    for way, peer in {"mod97": "iso7064.mod_97_10", "gs1": "ean", "verhoeff": "verhoeff"}.items():
+        peers = {"python-stdnum": f"stdnum.{peer}.is_valid(x)"}
+        race(f"{way}, 13 digits", STEADY, names, f"{way}.is_valid(x)", peers, digits)
+    made, peers = (
+        list(map(tickmint.creditor_reference, digits)),
+        {"python-stdnum": "stdnum.iso11649.validate(x)"},
+    )
+    race("parse creditor reference", STEADY, names, "parse_creditor_reference(x)", peers, made)
+    peers = {"floor: an f-string": 'f"INV-2024-{x:06}"'}
+    race("compose", STEADY, names, "form.compose(1_704_067_200_000, x)", peers, range(1, 1025))
+
+
+def backfills(store: Path) -> None:
+    form, now_ms = "{YYMMDD}{serial:8}{luhn}", time.time_ns() // 1_000_000
+    names: dict[str, object] = {
+        "past": tickmint.Snowflake(store=store, name="past").backfill(),
+        "orders": tickmint.OrderNumbers(store=store, name="past", format=form),
+    }
+    for count in (1000, 1_000_000):
+        names["times"] = [now_ms - random.randrange(365 * 86_400_000) for _ in range(count)]
+        peers = {"floor: a shift": "[each << 22 for each in times]"}
+        race(f"backfill of {count} IDs", batch(count), names, "past.ids_at(times)", peers)
+        peers = {"floor: an f-string": "[f'{each:015}' for each in times]"}
+        race(
+            f"backfill of {count} order numbers",
+            batch(count),
+            names,
+            "orders.next_numbers_at(times)",
+            peers,
+        )
+
+
 random.seed(1)
 with TemporaryDirectory() as folder:
     os.environ["TICKMINT_STATE_DIR"] = folder
     snowflakes(Path(folder, "ids.db"))
     counters(Path(folder, "ids.db"))
+    backfills(Path(folder, "ids.db"))
 stamps()
 values()
+uuids()
+references()

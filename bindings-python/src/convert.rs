@@ -3,13 +3,17 @@
 use std::borrow::Cow;
 
 use pyo3::{
+    buffer::PyBuffer,
     exceptions::PyOverflowError,
     prelude::*,
-    types::{PyBool, PyDict, PyString},
+    types::{PyBool, PyDict, PyInt, PyString},
 };
 use tickmint::{Result, Stamp, TextForm};
 
-use crate::errors::wrong_type;
+use crate::{
+    errors::{self, wrong_type},
+    package,
+};
 
 /// Stands for any number that is too large for every option and argument.
 const HUGE: i128 = 1 << 100;
@@ -50,6 +54,47 @@ pub fn id(value: &Bound<'_, PyAny>) -> Result<i128> {
         Err(_) => whole(value)
             .ok_or_else(|| wrong_type("an ID", "an int or decimal text", value).about(&"id")),
     }
+}
+
+/// Calls `serve` with keywords as the values of an order format's fields.
+#[inline]
+pub fn with_fields<T>(
+    fields: Option<&Bound<'_, PyDict>>,
+    serve: impl FnOnce(&[(&str, i128)]) -> errors::Result<T>,
+) -> errors::Result<T> {
+    let given: Vec<_> = fields.into_iter().flatten().collect();
+    let mut fields = Vec::with_capacity(given.len());
+    for (name, value) in &given {
+        let name = name.extract::<&str>()?;
+        fields.push((name, int(name, value)?));
+    }
+    serve(&fields)
+}
+
+/// Unix ms from an int, or from a datetime by way of a function of `_times`.
+fn unix_ms(function: &str, field: &str, time: &Bound<'_, PyAny>) -> errors::Result<i128> {
+    if let Some(unix_ms) = time.is_instance_of::<PyInt>().then(|| whole(time)).flatten() {
+        return Ok(unix_ms);
+    }
+    let unix_ms = package::item(time.py(), "_times", function)?.call1((time, field))?;
+    Ok(int("a time that is not a datetime", &unix_ms).map_err(|error| error.about(&field))?)
+}
+
+/// The Unix time of a row, rounded down.
+pub fn time(time: &Bound<'_, PyAny>) -> errors::Result<i128> {
+    unix_ms("floor_ms", "time", time)
+}
+
+/// The Unix time of a bound of a half-open range, rounded up.
+pub fn bound(field: &str, time: &Bound<'_, PyAny>) -> errors::Result<i64> {
+    Ok(unix_ms("ceiling_ms", field, time)?.clamp(i64::MIN.into(), i64::MAX.into()) as i64)
+}
+
+/// [`time`] for a column.
+pub fn times(times: &Bound<'_, PyAny>) -> PyResult<Vec<i64>> {
+    let column = package::item(times.py(), "_columns", "times_as_int64")?.call1((times,))?;
+    // The buffer of an empty `array` is not aligned.
+    if column.is_empty()? { Ok(Vec::new()) } else { PyBuffer::get(&column)?.to_vec(times.py()) }
 }
 
 pub fn dict<'py, 'a>(

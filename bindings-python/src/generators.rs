@@ -3,13 +3,14 @@
 use pyo3::{
     IntoPyObjectExt, PyTraverseError, PyVisit,
     prelude::*,
-    types::{IntoPyDict, PyDict, PyTuple},
+    types::{IntoPyDict, PyDict, PyString, PyTuple},
 };
 use tickmint::driver::{Kind, Want};
 
 use crate::{
+    backfill::Backfill,
     calls::Generator,
-    convert::{self, int},
+    convert::{self, int, with_fields},
     errors::{self, Result},
     health::Health,
     layout::Layout,
@@ -20,8 +21,12 @@ use crate::{
 
 type Object = Result<Py<PyAny>>;
 
-fn base(kind: Kind, options: Option<&Bound<'_, PyDict>>) -> Result<PyClassInitializer<Generator>> {
-    Ok(options::generator(kind, options)?.into())
+fn base(
+    py: Python<'_>,
+    kind: Kind,
+    options: Option<&Bound<'_, PyDict>>,
+) -> Result<PyClassInitializer<Generator>> {
+    Ok(options::generator(py, kind, options)?.into())
 }
 
 impl Generator {
@@ -160,8 +165,16 @@ pub struct Snowflake;
 impl Snowflake {
     #[new]
     #[pyo3(signature = (**options), text_signature = None)]
-    fn new(options: Option<&Bound<'_, PyDict>>) -> Result<PyClassInitializer<Self>> {
-        Ok(base(Kind::Snowflake, options)?.add_subclass(IdGenerator).add_subclass(Self))
+    fn new(
+        py: Python<'_>,
+        options: Option<&Bound<'_, PyDict>>,
+    ) -> Result<PyClassInitializer<Self>> {
+        Ok(base(py, Kind::Snowflake, options)?.add_subclass(IdGenerator).add_subclass(Self))
+    }
+
+    /// What gives IDs for old rows, dated at their own times. It needs a store.
+    fn backfill(this: &Bound<'_, Self>) -> Backfill {
+        Backfill(this.as_super().as_super().clone().unbind())
     }
 
     /// The layout, for decoding.
@@ -182,8 +195,11 @@ pub struct Segments;
 impl Segments {
     #[new]
     #[pyo3(signature = (**options), text_signature = None)]
-    fn new(options: Option<&Bound<'_, PyDict>>) -> Result<PyClassInitializer<Self>> {
-        Ok(base(Kind::Segments, options)?.add_subclass(IdGenerator).add_subclass(Self))
+    fn new(
+        py: Python<'_>,
+        options: Option<&Bound<'_, PyDict>>,
+    ) -> Result<PyClassInitializer<Self>> {
+        Ok(base(py, Kind::Segments, options)?.add_subclass(IdGenerator).add_subclass(Self))
     }
 }
 
@@ -194,26 +210,15 @@ impl Segments {
 #[pyclass(frozen, extends = Generator, module = "tickmint")]
 pub struct OrderNumbers;
 
-/// Calls `serve` with the keywords as the values of an order format's fields.
-fn with_fields(
-    fields: Option<&Bound<'_, PyDict>>,
-    serve: impl FnOnce(&[(&str, i128)]) -> Object,
-) -> Object {
-    let given: Vec<_> = fields.into_iter().flatten().collect();
-    let mut fields = Vec::with_capacity(given.len());
-    for (name, value) in &given {
-        let name = name.extract::<&str>()?;
-        fields.push((name, int(name, value)?));
-    }
-    serve(&fields)
-}
-
 #[pymethods]
 impl OrderNumbers {
     #[new]
     #[pyo3(signature = (**options), text_signature = None)]
-    fn new(options: Option<&Bound<'_, PyDict>>) -> Result<PyClassInitializer<Self>> {
-        Ok(base(Kind::OrderNumbers, options)?.add_subclass(Self))
+    fn new(
+        py: Python<'_>,
+        options: Option<&Bound<'_, PyDict>>,
+    ) -> Result<PyClassInitializer<Self>> {
+        Ok(base(py, Kind::OrderNumbers, options)?.add_subclass(Self))
     }
 
     /// The next number, given a value for each of the format's named fields.
@@ -235,6 +240,70 @@ impl OrderNumbers {
             this.as_super().get().block(
                 this.py(),
                 Want::Numbers(int("count", count)?, fields),
+                List,
+            )
+        })
+    }
+
+    /// A number for an old row, dated at `time`: an aware datetime or Unix ms.
+    #[pyo3(signature = (time, /, **fields))]
+    fn next_number_at(
+        this: &Bound<'_, Self>,
+        time: &Bound<'_, PyAny>,
+        fields: Option<&Bound<'_, PyDict>>,
+    ) -> Object {
+        with_fields(fields, |fields| {
+            this.as_super().get().block(
+                this.py(),
+                Want::NumberAt(convert::time(time)?, fields),
+                List,
+            )
+        })
+    }
+
+    /// A number for each of `times`. It is far quicker than single calls.
+    #[pyo3(signature = (times, /, **fields))]
+    fn next_numbers_at(
+        this: &Bound<'_, Self>,
+        times: &Bound<'_, PyAny>,
+        fields: Option<&Bound<'_, PyDict>>,
+    ) -> Object {
+        with_fields(fields, |fields| {
+            this.as_super().get().block(
+                this.py(),
+                Want::NumbersAt(&convert::times(times)?, fields),
+                List,
+            )
+        })
+    }
+
+    /// `next_number_at` as a coroutine.
+    #[pyo3(signature = (time, /, **fields))]
+    fn next_number_at_async(
+        this: &Bound<'_, Self>,
+        time: &Bound<'_, PyAny>,
+        fields: Option<&Bound<'_, PyDict>>,
+    ) -> Object {
+        with_fields(fields, |fields| {
+            Generator::coroutine(
+                this.as_super(),
+                Want::NumberAt(convert::time(time)?, fields),
+                List,
+            )
+        })
+    }
+
+    /// `next_numbers_at` as a coroutine.
+    #[pyo3(signature = (times, /, **fields))]
+    fn next_numbers_at_async(
+        this: &Bound<'_, Self>,
+        times: &Bound<'_, PyAny>,
+        fields: Option<&Bound<'_, PyDict>>,
+    ) -> Object {
+        with_fields(fields, |fields| {
+            Generator::coroutine(
+                this.as_super(),
+                Want::NumbersAt(&convert::times(times)?, fields),
                 List,
             )
         })
@@ -278,12 +347,25 @@ fn remote(stamp: &Bound<'_, PyAny>) -> tickmint::Result<u64> {
     convert::stamp(stamp, |stamp| stamp.value)
 }
 
+/// The highest of several stamps.
+fn highest(stamps: &Bound<'_, PyAny>) -> Result<u64> {
+    let items = stamps.try_iter().ok().filter(|_| !stamps.is_instance_of::<PyString>());
+    let items = items.ok_or_else(|| errors::wrong_type("stamps", "a list of stamps", stamps))?;
+    let mut thrown = None;
+    let items = items.map_while(|item| item.map_err(|error| thrown = Some(error)).ok());
+    let highest = tickmint::Stamp::highest(items.map(|stamp| remote(&stamp)))?;
+    thrown.map_or(Ok(highest), |error| Err(error.into()))
+}
+
 #[pymethods]
 impl Hlc {
     #[new]
     #[pyo3(signature = (**options), text_signature = None)]
-    fn new(options: Option<&Bound<'_, PyDict>>) -> Result<PyClassInitializer<Self>> {
-        Ok(base(Kind::Hlc, options)?.add_subclass(Self))
+    fn new(
+        py: Python<'_>,
+        options: Option<&Bound<'_, PyDict>>,
+    ) -> Result<PyClassInitializer<Self>> {
+        Ok(base(py, Kind::Hlc, options)?.add_subclass(Self))
     }
 
     /// `now` as text, with this clock's node. Such texts sort as their stamps do.
@@ -298,6 +380,16 @@ impl Hlc {
             Some(value) => Ok(value.into_py_any(this.py())?),
             None => generator.block_for_value(this.py(), Some(remote)),
         }
+    }
+
+    /// A stamp above all of `stamps`. If any of them is refused, nothing changes.
+    fn update_many(this: &Bound<'_, Self>, stamps: &Bound<'_, PyAny>) -> Object {
+        this.as_super().get().block_for_value(this.py(), Some(highest(stamps)?))
+    }
+
+    /// `update_many` as a coroutine.
+    fn update_many_async(this: &Bound<'_, Self>, stamps: &Bound<'_, PyAny>) -> Object {
+        Generator::coroutine(this.as_super(), Want::Update(highest(stamps)?), List)
     }
 
     /// `now` as a coroutine.

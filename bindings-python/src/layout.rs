@@ -97,13 +97,7 @@ impl Layout {
 
     /// `(low, high)` for `WHERE id >= low AND id < high`. Times are aware datetimes or Unix ms.
     fn id_range(&self, start: &Bound<'_, PyAny>, end: &Bound<'_, PyAny>) -> Result<(u64, u64)> {
-        let to_unix_ms = package::item(start.py(), "_times", "to_unix_ms")?;
-        let unix_ms = |time, field: &str| -> Result<i64> {
-            let unix_ms = int("a time that is not a datetime", &to_unix_ms.call1((time, field))?);
-            let unix_ms = unix_ms.map_err(|error| error.about(&field))?;
-            Ok(unix_ms.clamp(i64::MIN.into(), i64::MAX.into()) as i64)
-        };
-        let ids = self.0.id_range(unix_ms(start, "start")?, unix_ms(end, "end")?)?;
+        let ids = self.0.id_range(convert::bound("start", start)?, convert::bound("end", end)?)?;
         Ok((ids.start, ids.end))
     }
 

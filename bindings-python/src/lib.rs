@@ -1,5 +1,6 @@
 //! The module `tickmint._native`. Its doc comments are Python's docstrings.
 
+mod backfill;
 mod callbacks;
 mod calls;
 mod convert;
@@ -13,11 +14,13 @@ mod layout;
 mod options;
 mod orders;
 mod package;
+mod public;
 mod quick;
 mod results;
 mod store;
 mod testing;
 mod threads;
+mod uuids;
 mod values;
 
 #[pyo3::pymodule]
@@ -26,6 +29,7 @@ mod _native {
 
     #[pymodule_export]
     use crate::{
+        backfill::Backfill,
         calls::Generator,
         generators::{
             Hlc, IdGenerator, OrderNumbers, Segments, Snowflake, metrics_text, snapshot_resumed,
@@ -36,7 +40,12 @@ mod _native {
             CheckDigit, OrderFormat, OrderNumber, OrderParser, closest, is_valid_order_number,
             parse_order_number,
         },
+        public::{PublicId, creditor_reference, parse_creditor_reference},
         testing::{BuiltInStore, MemoryStore, contract},
+        uuids::{
+            UuidArray, parse_uuid, ulid_text, uuid7, uuid7_array, uuid7_range, uuid7_string,
+            uuid7_time, uuid7_unix_ms,
+        },
         values::{Scrambler, Stamp, decode_id, encode_id, signed_id},
     };
 

@@ -24,7 +24,13 @@ use crate::{
 };
 
 /// A generator with these keywords as its options. One that is `None` counts as not given.
-pub fn generator(kind: Kind, keywords: Option<&Bound<'_, PyDict>>) -> Result<Generator> {
+pub fn generator(
+    py: Python<'_>,
+    kind: Kind,
+    keywords: Option<&Bound<'_, PyDict>>,
+) -> Result<Generator> {
+    let adapted = package::item(py, "testing", "_adapt")?.call1((kind.to_string(), keywords))?;
+    let keywords = adapted.cast::<PyDict>().ok();
     let mut host = Host { log: Some(Arc::new(log)), ..Host::default() };
     let (mut options, mut callbacks, mut store) = (Options::default(), Callbacks::default(), None);
     for (name, value) in keywords.into_iter().flatten().filter(|(_, value)| !value.is_none()) {

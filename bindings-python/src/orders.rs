@@ -48,6 +48,30 @@ impl OrderFormat {
         Ok(self.0.is_valid(&convert::order_number(text)?))
     }
 
+    /// The number with this serial and these fields. It takes nothing from a store.
+    ///
+    /// `when` is a date or datetime, which is printed as it reads, or Unix ms, printed in UTC.
+    #[pyo3(signature = (when, serial, /, **fields))]
+    fn compose(
+        &self,
+        when: &Bound<'_, PyAny>,
+        serial: &Bound<'_, PyAny>,
+        fields: Option<&Bound<'_, PyDict>>,
+    ) -> Result<String> {
+        let local = package::item(when.py(), "_times", "local_ms")?.call1((when,))?;
+        let local = convert::int("a time that is not a date", &local)
+            .map_err(|error| error.about(&"when"))?;
+        let when = Civil::from_ms(local.clamp(-1 << 53, 1 << 53) as i64);
+        let serial = convert::int("serial", serial)?;
+        convert::with_fields(fields, |fields| Ok(self.0.compose(when, serial, fields)?))
+    }
+
+    /// Whether some serials are never used, which rules the format out for gapless numbers.
+    #[getter]
+    fn skips_serials(&self) -> bool {
+        self.0.skips_serials()
+    }
+
     fn __repr__(&self) -> String {
         format!("OrderFormat('{}')", self.0)
     }
@@ -187,16 +211,16 @@ pub fn is_valid_order_number(text: &Bound<'_, PyAny>) -> Result<bool> {
     default_format(text.py())?.get().is_valid(text)
 }
 
-/// A check digit over strict ASCII: `luhn`, `luhn_shifted` or `damm`.
+/// A check digit over strict ASCII: `luhn`, `luhn_shifted`, `damm`, `mod97`, `gs1` or `verhoeff`.
 #[pyclass(frozen, module = "tickmint")]
 pub struct CheckDigit(pub tickmint::CheckDigit);
 
 #[pymethods]
 impl CheckDigit {
-    /// The digit to append to `body`.
+    /// The digit to append to `body`, or for `mod97` the two digits.
     #[pyo3(signature = (body, /))]
-    fn check_digit(&self, body: &Bound<'_, PyAny>) -> Result<char> {
-        Ok(self.0.check_digit(&convert::text("body", body)?)?)
+    fn check_digit(&self, body: &Bound<'_, PyAny>) -> Result<String> {
+        Ok(self.0.check_digits(&convert::text("body", body)?)?)
     }
 
     /// The slow path of `is_valid`, which is in `quick.rs`.

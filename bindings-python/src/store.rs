@@ -59,6 +59,10 @@ impl Store for HostStore {
         self.ask("reserve", (key, floor, count, limit), |mark| whole(&mark)?.try_into().ok())
     }
 
+    fn address(&self) -> usize {
+        self.store.get().as_ptr().addr()
+    }
+
     fn history(&self, _timeout: Duration) -> Answer<Option<String>> {
         let read = |history: Bound<'_, PyAny>| match whole(&history) {
             Some(_) => Some(history.str().ok()?.extract().ok()),

@@ -3,7 +3,9 @@
 import asyncio
 import itertools
 import json
+import uuid
 from array import array
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -22,13 +24,107 @@ def outcome(call, *args, **keywords):
         return error
 
 
-@pytest.mark.parametrize("name", ["luhn", "luhn-shifted", "damm"])
+@pytest.mark.parametrize("name", ["luhn", "luhn-shifted", "damm", "gs1", "verhoeff"])
 def test_check_digits(name):
     way, file = getattr(tickmint, name.replace("-", "_")), read("check-digits")
     for case in file["cases"]:
         assert way.check_digit(case["body"]) == case[name]
         assert [last for last in "0123456789" if way.is_valid(case["body"] + last)] == [case[name]]
     assert not any(map(way.is_valid, file["never_valid"]))
+
+
+def test_mod97():
+    for case in read("check-digits")["cases"]:
+        assert tickmint.mod97.check_digit(case["body"]) == case["mod97"]
+        assert tickmint.mod97.is_valid(case["body"] + case["mod97"])
+
+
+def gives(case, name, call, *args, **keywords):
+    """Checks that a call gives the text under `name`, or fails as the case says."""
+    result = outcome(call, *args, **keywords)
+    if name in case:
+        assert str(result) == case[name], case
+    else:
+        assert result.code == case["code"], case
+        assert result.position == case.get("position", result.position), case
+
+
+def test_uuids():
+    file = read("uuids")
+    for case in file["values"]:
+        for given in case["uuid"], uuid.UUID(case["uuid"]):
+            assert tickmint.uuid7_unix_ms(given) == case["unix_ms"]
+            assert tickmint.ulid_text(given) == case["ulid"]
+    for case in file["input"]:
+        gives(case, "uuid", tickmint.parse_uuid, case["input"])
+    for case in file["ranges"]:
+        bounds = outcome(tickmint.uuid7_range, case["start_ms"], case["end_ms"])
+        if "code" in case:
+            assert bounds.code == case["code"]
+        else:
+            assert bounds == (uuid.UUID(case["start"]), uuid.UUID(case["end"]))
+    for text in file["not_version_7"]:
+        assert outcome(tickmint.uuid7_unix_ms, text).code == "invalid_argument"
+        assert outcome(tickmint.uuid7, after=text).code == "invalid_argument"
+    for text in file["too_far_ahead"]:
+        assert outcome(tickmint.uuid7_string, after=text).code == "drift_exceeded"
+
+
+def test_public_ids():
+    def public(case):
+        return tickmint.PublicId(case["prefix"], key=case.get("key"), old_keys=case.get("old_keys"))
+
+    file = read("public-ids")
+    for case in file["cases"]:
+        assert public(case).encode(int(case["id"])) == case["text"]
+        assert public(case).decode(case["text"]) == int(case["id"])
+    for case in file["input"]:
+        keyless = tickmint.PublicId(case["prefix"])
+        gives(case, "id", public(case).decode, case["input"])
+        gives(case, "text", keyless.check, case["input"])
+        assert keyless.is_valid(case["input"]) == ("text" in case)
+    for case in file["refused"]:
+        gives(case, "text", lambda case: public(case).encode(int(case["id"])), case)
+
+
+def test_typeids():
+    file = read("typeids")
+    for case in file["valid"]:
+        public, value = tickmint.PublicId(case["prefix"]), uuid.UUID(case["uuid"])
+        assert (public.encode(value), public.decode_uuid(case["typeid"])) == (case["typeid"], value)
+    for case, prefix in itertools.product(file["invalid"], ["", "prefix"]):
+        with pytest.raises(tickmint.TickmintValueError):
+            tickmint.PublicId(prefix).decode_uuid(case["typeid"])
+
+
+def test_references():
+    file = read("references")
+    for case in file["made"]:
+        gives(case, "reference", tickmint.creditor_reference, case["number"])
+    for case in file["input"]:
+        gives(case, "number", tickmint.parse_creditor_reference, case["input"])
+
+
+def test_composed():
+    file = read("composed")
+    for case in file["cases"]:
+        when, compose = (
+            datetime.fromisoformat(case["when"]),
+            tickmint.OrderFormat(case["template"]).compose,
+        )
+        gives(case, "text", compose, when, case["serial"], **case.get("fields", {}))
+    for template, skips in file["skips_serials"].items():
+        assert tickmint.OrderFormat(template).skips_serials == skips
+
+
+def test_stamp_batches():
+    for case in read("stamp-batches")["cases"]:
+        clock = tickmint.Hlc(clock=ManualClock(case["clock"]))
+        stamps = [int(stamp) if stamp.isdigit() else stamp for stamp in case["stamps"]]
+        result = outcome(clock.update_many, iter(stamps))
+        assert getattr(result, "code", str(result)) == case.get("code", case.get("expect")), case
+        assert getattr(result, "index", None) == case.get("index")
+        assert str(clock.now()) == case["then"]
 
 
 def check_input(parse, is_valid, case):

@@ -1,11 +1,12 @@
 """Snowflake IDs, segment IDs, order numbers and HLC stamps that fail rather than repeat."""
 
 # The extension calls most of these. Tools such as PyInstaller see only what Python code imports.
-from . import _columns, _databases, _log, _snapshots, _times, _waiting, testing  # noqa: F401
+from . import _columns, _databases, _log, _snapshots, _times, _uuids, _waiting, testing  # noqa: F401
 from ._default import configure, next_id
 from ._errors import TickmintError, TickmintMemoryError, TickmintTypeError, TickmintValueError
 from ._findings import Finding
 from ._native import (
+    Backfill,
     CheckDigit,
     Generator,
     Health,
@@ -17,23 +18,39 @@ from ._native import (
     OrderNumbers,
     OrderParser,
     Parts,
+    PublicId,
     Scrambler,
     Segments,
     Snowflake,
     Stamp,
+    UuidArray,
     closest,
+    creditor_reference,
     damm,
     decode_id,
     encode_id,
+    gs1,
     is_valid_order_number,
     luhn,
     luhn_shifted,
     metrics_text,
+    mod97,
+    parse_creditor_reference,
     parse_order_number,
+    parse_uuid,
+    ulid_text,
+    uuid7,
+    uuid7_array,
+    uuid7_range,
+    uuid7_string,
+    uuid7_time,
+    uuid7_unix_ms,
+    verhoeff,
 )
 from ._native import __version__ as __version__
 
 __all__ = [
+    "Backfill",
     "CheckDigit",
     "Finding",
     "Generator",
@@ -46,6 +63,7 @@ __all__ = [
     "OrderNumbers",
     "OrderParser",
     "Parts",
+    "PublicId",
     "Scrambler",
     "Segments",
     "Snowflake",
@@ -54,16 +72,30 @@ __all__ = [
     "TickmintMemoryError",
     "TickmintTypeError",
     "TickmintValueError",
+    "UuidArray",
     "closest",
     "configure",
+    "creditor_reference",
     "damm",
     "decode_id",
     "encode_id",
+    "gs1",
     "is_valid_order_number",
     "luhn",
     "luhn_shifted",
     "metrics_text",
+    "mod97",
     "next_id",
+    "parse_creditor_reference",
     "parse_order_number",
+    "parse_uuid",
     "testing",
+    "ulid_text",
+    "uuid7",
+    "uuid7_array",
+    "uuid7_range",
+    "uuid7_string",
+    "uuid7_time",
+    "uuid7_unix_ms",
+    "verhoeff",
 ]

@@ -1,6 +1,7 @@
 # The part of the extension's stub that options refer to. There is no such module at run time.
 
 from collections.abc import Iterable, Sequence
+from datetime import date
 from datetime import datetime as _datetime
 from typing import Any, Protocol, Self, SupportsIndex, final, type_check_only
 
@@ -67,6 +68,11 @@ class OrderFormat:
     def __new__(cls, template: str | None = None) -> Self: ...
     @property
     def template(self) -> str: ...
+    @property
+    def skips_serials(self) -> bool: ...
+    def compose(
+        self, when: date | SupportsIndex, serial: SupportsIndex, /, **fields: SupportsIndex
+    ) -> str: ...
     def parse(self, text: str) -> OrderNumber: ...
     def is_valid(self, text: str) -> bool: ...
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 
 from ._native import BuiltInStore, MemoryStore, contract
 
@@ -10,7 +11,42 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ._values import Store
 
-__all__ = ["BuiltInStore", "ManualClock", "MemoryStore", "check_store"]
+__all__ = ["BuiltInStore", "ManualClock", "MemoryStore", "check_store", "follow_time"]
+
+# What `follow_time` has set, and how far back it lets the clock jump: some thousands of years.
+_store: MemoryStore | None = None
+_ANY_STEP_MS = 2**47
+
+
+def follow_time(on: bool = True) -> None:
+    """Makes the generators that are made from now on follow `time.time`, which freezegun and
+    time-machine control, and share a new store in memory in place of the one they are given.
+
+    A Snowflake's `worker` is ignored, since it moves to another number when time jumps back.
+    """
+    global _store
+    _store = MemoryStore() if on else None
+
+
+def _adapt(kind: str, options: dict[str, object] | None) -> dict[str, object] | None:
+    """The options of each new generator pass through this."""
+    if _store is None:
+        return options
+    options = {**(options or {}), "store": _store}
+    if kind == "Segments":
+        return options | {"fallback": None, "fallback_size": None}
+    options["clock"] = options.get("clock") or (lambda: time.time() * 1000)
+    if kind == "Snowflake":
+        return options | {
+            "worker": None,
+            "exclusive": None,
+            "hold_ms": 0,
+            "wait_ms": 0,
+            "spare_ms": _ANY_STEP_MS,
+            "reserve_ahead_ms": 0,
+        }
+    # A store would give stamps nothing but a lead over the clock.
+    return options | {"store": None} if kind == "Hlc" else options
 
 
 class ManualClock:

@@ -113,7 +113,7 @@ options! {
     WAIT_MS = "wait_ms" for [Snowflake], Millis, range 0..=DAY_MS, default 0;
     /// If the clock goes back further than the wait and by this much at most, the generator claims
     /// another worker number, and its next IDs are lower than its last. It needs a store.
-    SPARE_MS = "spare_ms" for [Snowflake], Millis, range 0..=DAY_MS, default 0;
+    SPARE_MS = "spare_ms" for [Snowflake], Millis, range 0..=1 << 47, default 0;
     /// How far ahead a generator in use reserves. It rides out a store outage of two thirds of this.
     /// The default is a minute, or two seconds if there are fewer than 256 worker numbers to claim.
     /// With 0, it lets its number go between calls.

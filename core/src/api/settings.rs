@@ -37,6 +37,7 @@ impl Settings {
         is_remote: bool,
         platform: &dyn Platform,
     ) -> Result<(Self, Mode)> {
+        assert!(kind.is_linked());
         let exclusive = kind == Kind::Snowflake && options.switch(EXCLUSIVE)?;
         let settings = match kind {
             Kind::Snowflake => {
