@@ -2,7 +2,9 @@
 //! round large numbers.
 
 use serde_json::{Map, Value, json};
-use tickmint::{Error, Facts, Finding, Health, OrderNumber, Parts, Stamp};
+use tickmint::{
+    Error, Facts, Finding, Health, OrderNumber, Parts, Stamp, Uuid, ulid_text, uuid7_unix_ms,
+};
 use tickmint_core::Iso;
 
 fn fields<'a>(fields: impl Iterator<Item = (&'a str, u64)>) -> Map<String, Value> {
@@ -57,6 +59,18 @@ pub fn stamp(stamp: Stamp<'_>) -> Value {
         "unix_ms": stamp.unix_ms(),
         "counter": stamp.counter(),
         "node": stamp.node,
+    })
+}
+
+/// Every ULID starts with a time, and of UUIDs only those of version 7.
+pub fn uuid(uuid: Uuid, is_ulid: bool) -> Value {
+    let unix_ms = uuid7_unix_ms(uuid).ok().or(is_ulid.then(|| (uuid.as_u128() >> 80) as i64));
+    json!({
+        "uuid": uuid.to_string(),
+        "ulid": ulid_text(uuid),
+        "version": (!is_ulid).then(|| uuid.get_version_num()),
+        "time": unix_ms.map(|unix_ms| Iso(unix_ms).to_string()),
+        "unix_ms": unix_ms,
     })
 }
 

@@ -8,6 +8,7 @@ mod next;
 mod ntp;
 mod options;
 mod output;
+mod public;
 mod seams;
 mod serve;
 mod store;
@@ -30,13 +31,13 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Issue IDs, order numbers or stamps, one a line
+    /// Issue IDs, UUIDs, order numbers or stamps, one a line
     #[command(after_help = next::EXAMPLES)]
     Next(next::Arguments),
-    /// Take IDs, order numbers and stamps apart
+    /// Take IDs, UUIDs, public IDs, order numbers, references and stamps apart
     #[command(after_help = inspect::EXAMPLES)]
     Inspect(inspect::Arguments),
-    /// Check a file of order numbers, and report each bad line
+    /// Check a file of order numbers or other values, and report each bad line
     #[command(after_help = check::EXAMPLES)]
     Check(check::Arguments),
     /// Check a store, a layout and this machine

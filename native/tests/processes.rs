@@ -91,6 +91,18 @@ fn children_forked_from_a_busy_parent_never_repeat(dir: &Path) {
     }
 }
 
+fn forked_children_draw_other_random_bits_for_their_uuids(_: &Path) {
+    let random_bits = || Ok(tickmint::uuid7()?.as_u64_pair().1 as i64 & ((1 << 54) - 1));
+    // Only a child that draws in its parent's millisecond could go on with the parent's seed.
+    for _ in 0..50 {
+        let mut all = draw(1, random_bits);
+        let child = fork(|| draw(20, random_bits));
+        all.extend(draw(20, random_bits));
+        all.extend(child.join());
+        assert_distinct(all);
+    }
+}
+
 fn a_generator_built_for_each_id_in_two_processes_never_repeats(_: &Path) {
     let next = || Snowflake::builder().worker(2).build()?.next_id();
     let children = [fork(|| draw(10_000, next)), fork(|| draw(10_000, next))];
@@ -383,6 +395,7 @@ macro_rules! run {
 fn main() {
     run! {
         children_forked_from_a_busy_parent_never_repeat,
+        forked_children_draw_other_random_bits_for_their_uuids,
         a_generator_built_for_each_id_in_two_processes_never_repeats,
         a_restart_with_the_clock_set_back_never_gives_an_old_id,
         one_number_in_both_modes_and_many_live_generators_never_repeat,

@@ -6,6 +6,9 @@ import os
 import pty
 import subprocess
 import sys
+import time
+import uuid
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -75,6 +78,43 @@ def test_inspect_reads_each_kind_and_lists_plausible_presets():
     assert [row["error"]["code"] for row in errors] == ["invalid_argument", "bad_check_digit"]
 
 
+def test_next_issues_uuids_in_order_and_inspect_reads_each_form():
+    start_ms = time.time_ns() // 10**6
+    uuids = [uuid.UUID(text) for text in tickmint("next", "--kind", "uuid7", "-n", 45_000).split()]
+    assert uuids == sorted(set(uuids))
+    assert (len(uuids), {each.version for each in uuids}) == (45_000, {7})
+    for flags, kind in (["ulid"], "ULID"), (["uuid7", "--prefix", "user"], "TypeID"):
+        [row] = rows("inspect", tickmint("next", "--kind", *flags))
+        assert (row["as"], uuid.UUID(row["uuid"]).version) == (kind, 7)
+        assert start_ms <= row["unix_ms"] <= time.time() * 1000
+    example = "017F22E2-79B0-7CC3-98C4-DC0C0C07398F"
+    assert "UUID             2022-02-22T19:22:22.000Z  version=7" in tickmint("inspect", example)
+    assert rows("inspect", str(uuid.uuid4()))[0]["time"] is None
+    assert "a UUID has 32 digits" in tickmint("inspect", example[:-1], status=1)
+
+
+def test_public_ids_and_references_are_issued_and_read_back(monkeypatch):
+    segments = ["next", "--kind", "segments", "--prefix", "ord", "--store", "ids.db"]
+    assert tickmint(*segments, "-o", "start=42").strip() == "ord_00000000000001as"
+    public, inner = rows("inspect", "Order ORD_0004W86BB0G40076.", "--layout", "discord")
+    assert (public["id"], inner["sequence"]) == ("175928847299117063", 7)
+    assert "bad_check_digit" in tickmint("inspect", "ord_0004w86bb0g40077", status=1)
+
+    old, new = "1" * 64, "2" * 64
+    text = tickmint(*segments, "--name", "scrambled", "--key", old)
+    assert "is scrambled" in tickmint("inspect", text)
+    monkeypatch.setenv("TICKMINT_PUBLIC_ID_KEY", new)
+    assert "bad_field" in tickmint("inspect", text, status=1)
+    assert rows("inspect", text, "--old-keys", f"none,{old}")[0]["id"] == "1"
+    assert new not in tickmint("inspect", "--help")
+
+    fields = ["--field", "business=1", "--field", "region=2", "--store", "ids.db"]
+    reference, order = rows("inspect", tickmint("next", "--kind", "references", *fields))[:2]
+    assert (reference["number"], order["serial"]) == (order["text"], 1)
+    assert "bad_check_digit" in tickmint("inspect", "RF18 5390 0754 7035", status=1)
+    assert "negative" in tickmint("inspect", "-175928847299117063", status=1)
+
+
 def check(data, *arguments, status=1):
     Path("input").write_bytes(data)
     if status == 2:
@@ -134,6 +174,50 @@ def test_check_names_what_it_cannot_read_and_shows_no_control_character():
         f'a,b\n{GOOD},"x\n{BAD},y\n'.encode(), "--column", "a", status=2
     )
     assert "\x1b" not in tickmint("check", input="\x1b[2J\n", status=1)
+
+
+@pytest.mark.parametrize(
+    ("flags", "one", "retyped", "other", "typo"),
+    [
+        ([], GOOD, f"Order #{GOOD[:8]} {GOOD[8:]}", "2402290001000000011", BAD),
+        (["--format", "{serial:2}", "--format", "{serial:3}"], "07", "0-7", "007", "7"),
+        (["--kind", "ids"], "1234567", "1 234 567", "1234568", "-1"),
+        (["--kind", "uuids"], "0" * 32, "0" * 26, "0" * 31 + "1", "0" * 31),
+        (
+            ["--prefix", "ord"],
+            "ord_00000000000001as",
+            "ORD-OOOO-0000-0000-0lAS",
+            "ord_w936ngnjjx08643c",
+            "ord_00000000000001sa",
+        ),
+        (["--kind", "references"], "RF741", "rf74 1", "RF18539007547034", "RF742"),
+    ],
+)
+def test_check_unique_finds_a_value_however_it_was_typed(flags, one, retyped, other, typo):
+    data = "\n".join([one, other, "", typo, retyped, typo, one]).encode()
+    assert [line for line, _ in check(data, *flags)] == [4, 6]
+    found = rows("check", "input", "--unique", *flags, status=1)
+    firsts = [(row["line"], row["error"].get("first_line")) for row in found]
+    assert firsts == [(4, None), (5, 1), (6, None), (7, 1)]
+    assert check(f"{one}\n{other}".encode(), "--unique", *flags, status=0) == []
+
+
+def test_check_says_what_a_file_is_and_reads_the_encoding_that_it_is_told():
+    with zipfile.ZipFile("book.xlsx", "w") as book:
+        book.writestr("xl/worksheets/sheet1.xml", f"<v>{GOOD}</v>")
+    for flags in [], ["--column", "n"]:
+        assert "save the sheet as CSV" in tickmint("check", "book.xlsx", *flags, status=2)
+    table = f"客户,订单号\n张三,{GOOD}\n李四,{BAD}\n"
+    assert "--encoding" in check(table.encode("gbk"), "--column", "订单号", status=2)
+    # A byte order mark is surer than the flag.
+    for encoding in "gbk", "utf-8-sig":
+        found = check(table.encode(encoding), "--column", "订单号", "--encoding", "gbk")
+        assert found == [(3, "bad_check_digit")]
+    Path("input").write_bytes(f"订单号：{GOOD}".encode("gbk"))  # noqa: RUF001
+    assert "--encoding" in tickmint("check", "input", status=1)
+    assert "gbk" in tickmint("check", "input", "--encoding", "klingon", status=2)
+    note = f'note,n\n"Replaces,\nOrder #{GOOD}",{GOOD}\n'
+    assert check(note.encode(), "--column", "n", status=0) == []
 
 
 @pytest.mark.parametrize("arguments", ["", "--column n"])

@@ -19,7 +19,7 @@ fn unix_ms() -> i64 {
 }
 
 /// Each of `threads` makes its share of the calls.
-fn shared<'a, T>(
+pub fn shared<'a, T>(
     name: &'static str,
     threads: usize,
     call: impl Fn() -> T + Sync + 'a,

@@ -1,10 +1,12 @@
 //! Times the Rust crate. `docs/benchmarks.md` has the method.
 //!
-//! With no argument it races the peers. With `limits` it measures latency and memory, with `cold`
+//! With no argument it races the peers, and with `other-ids` only those of UUIDs, public IDs and
+//! references. With `limits` it measures latency and memory, with `cold`
 //! a first call, and with a store's URL that store.
 
 mod generators;
 mod limits;
+mod other_ids;
 mod race;
 mod stores;
 mod values;
@@ -18,7 +20,9 @@ fn main() {
         None => {
             generators::run(&store);
             values::run();
+            other_ids::run();
         }
+        Some("other-ids") => other_ids::run(),
         Some("limits") => limits::run(&store),
         Some("cold") => generators::cold(&store),
         Some(url) => stores::run(url),

@@ -85,3 +85,15 @@ pub fn race(job: &str, pace: Pace, contenders: &mut [Contender<'_>]) {
         println!("Rust\t{job}\t{}\t{}\t{ns}", medians[0], peer.0);
     }
 }
+
+/// Races calls that each take an input `x`. The first is Tickmint's.
+macro_rules! race_on {
+    ($job:expr, $inputs:expr, $x:ident => $ours:expr $(, $name:literal => $peer:expr)+) => {{
+        let inputs: &[_; 1024] = &$inputs;
+        race($job, STEADY, &mut [
+            contender("", |index| { let $x = &inputs[index % 1024]; $ours }),
+            $(contender($name, |index| { let $x = &inputs[index % 1024]; $peer }),)+
+        ]);
+    }};
+}
+pub(crate) use race_on;

@@ -7,19 +7,8 @@ use tickmint::{Layout, OrderFormat, OrderNumbers, Scrambler, TextForm, damm, luh
 
 use crate::{
     generators::KEY,
-    race::{STEADY, batch, contender, race},
+    race::{STEADY, batch, contender, race, race_on},
 };
-
-/// Races calls that each take an input `x`. The first is Tickmint's.
-macro_rules! race_on {
-    ($job:expr, $inputs:expr, $x:ident => $ours:expr $(, $name:literal => $peer:expr)+) => {{
-        let inputs: &[_; 1024] = &$inputs;
-        race($job, STEADY, &mut [
-            contender("", |index| { let $x = &inputs[index % 1024]; $ours }),
-            $(contender($name, |index| { let $x = &inputs[index % 1024]; $peer }),)+
-        ]);
-    }};
-}
 
 pub fn run() {
     let mut random = fastrand::Rng::with_seed(1);

@@ -5,6 +5,7 @@ use std::io::{BufRead, Read};
 use csv_core::{ReadFieldResult, ReaderBuilder};
 use tickmint_core::err;
 
+use super::input;
 use crate::output::{Stop, shown};
 
 /// More of a cell than this is not kept. What is kept is already too long for an order number.
@@ -124,11 +125,12 @@ pub fn column(
     let places: Vec<_> = (0..headings.len()).filter(|&index| headings[index] == wanted).collect();
     let [place] = places[..] else {
         let (count, all) = (places.len(), shown(&headings.join(", ")));
-        return Err(err!(
-            InvalidArgument,
-            "{count} columns are headed '{heading}'; the headings, read as UTF-8, are: {all}"
-        )
-        .into());
+        let cause = match count {
+            0 if input::is_foreign(&start) => format!("{}. Read as UTF-8, its", input::NOT_UTF8),
+            _ => "the".into(),
+        };
+        let fault = format_args!("{count} columns are headed '{heading}'");
+        return Err(err!(InvalidArgument, "{fault}; {cause} headings are: {all}").into());
     };
     let (mut chosen, mut is_blank, mut in_body) = (Vec::new(), true, false);
     cells(start.chain(input), delimiter, |line, index, cell, is_last| {

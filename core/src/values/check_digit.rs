@@ -135,9 +135,12 @@ impl CheckDigit {
 
 /// The remainder by 97 of some numbers below 100, written one after another.
 pub(super) fn mod97_of(numbers: impl Iterator<Item = u8>) -> u8 {
-    let append =
-        |high: u32, low: u8| (high * if low < 10 { 10 } else { 100 } + u32::from(low)) % 97;
-    numbers.fold(0, append) as u8
+    let append = |high: u64, low: u8| {
+        // It divides only when the next digits might not fit.
+        let high = if high >> 56 == 0 { high } else { high % 97 };
+        high * if low < 10 { 10 } else { 100 } + u64::from(low)
+    };
+    (numbers.fold(0, append) % 97) as u8
 }
 
 /// Digits stand for the symmetries of a pentagon: 0 to 4 turn it, and 5 to 9 mirror it.

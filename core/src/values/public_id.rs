@@ -8,7 +8,7 @@ use core::fmt;
 
 use uuid::Uuid;
 
-use super::{base32, layout::check_signed_id, scramble::Scrambler, typed, uuids::BASE32_LEN};
+use super::{base32, layout::check_signed_id, scramble::Scrambler, typed};
 use crate::{
     err,
     report::{Error, Figure, Name, Result},
@@ -17,6 +17,7 @@ use crate::{
 const MAX_PREFIX: usize = 63;
 const MAX_OLD_KEYS: usize = 16;
 const WIDTH: usize = 16;
+const TYPEID_WIDTH: usize = base32::MAX_WIDTH;
 const ID_BITS: u32 = 63;
 /// The numbers of keys run from 1 to this. 0 stands for no key.
 const KEY_NUMBERS: u64 = 4095;
@@ -165,33 +166,40 @@ impl PublicId {
                 "a UUID is written as a TypeID, which is never scrambled; use a PublicId with no key"
             ));
         }
-        Ok(self.write(uuid.as_u128(), BASE32_LEN))
+        Ok(self.write(uuid.as_u128(), TYPEID_WIDTH))
     }
 
     /// The UUID of a TypeID with this prefix. Its specification allows small letters only, and
     /// nothing around or between them. Fails with a parsing code.
     pub fn decode_uuid(&self, text: &str) -> Result<Uuid> {
+        let digits =
+            self.after_lead(text).filter(|digits| digits.iter().copied().all(base32::is_small));
+        if let Some(number) = digits.and_then(base32::read_plain::<TYPEID_WIDTH>) {
+            return Ok(Uuid::from_u128(number));
+        }
         if typed::is_too_long(text) {
             return Err(typed::too_long());
         }
         let mut rest = text.chars().enumerate();
         self.pass_prefix(&mut rest, |found, wanted| found == wanted)?;
         if let Some((position, found)) =
-            rest.clone().find(|&(_, c)| base32::strict_digit(c).is_none())
+            rest.clone().find(|&(_, c)| !u8::try_from(c).is_ok_and(base32::is_small))
         {
             let expected = "a digit, or a small letter other than i, l, o and u";
             return Err(typed::bad_character(position, found, expected));
         }
         match rest.clone().count() {
-            BASE32_LEN => base32::read(&mut rest).map(Uuid::from_u128),
-            count => Err(self.bad_length(text, count, BASE32_LEN)),
+            TYPEID_WIDTH => base32::read(&mut rest).map(Uuid::from_u128),
+            count => Err(self.bad_length(text, count, TYPEID_WIDTH)),
         }
     }
 
     fn write(&self, number: u128, width: usize) -> String {
         let mut text = String::with_capacity(self.prefix.len() + 1 + width);
-        text.extend(self.lead());
-        base32::write(number, width, &mut text);
+        if !self.prefix.is_empty() {
+            text.extend([&self.prefix, "_"]);
+        }
+        base32::write(number, width, base32::SMALL, &mut text);
         text
     }
 
@@ -200,8 +208,26 @@ impl PublicId {
         self.prefix.chars().chain((!self.prefix.is_empty()).then_some('_'))
     }
 
+    /// What follows them, if `text` starts with just those.
+    fn after_lead<'a>(&self, text: &'a str) -> Option<&'a [u8]> {
+        let rest = text.as_bytes().strip_prefix(self.prefix.as_bytes())?;
+        if self.prefix.is_empty() { Some(rest) } else { rest.strip_prefix(b"_") }
+    }
+
     /// All the digits of a text whose prefix, length and check character are right.
     fn read(&self, text: &str) -> Result<u128> {
+        let plain = self.after_lead(text).and_then(base32::read_plain::<WIDTH>);
+        let number = plain.map_or_else(|| self.read_typed(text), Ok)?;
+        if self.checksum(number) != 0 {
+            return Err(err!(
+                BadCheckDigit,
+                "the check character does not match; look for a wrong or swapped character"
+            ));
+        }
+        Ok(number)
+    }
+
+    fn read_typed(&self, text: &str) -> Result<u128> {
         if typed::is_too_long(text) {
             return Err(typed::too_long());
         }
@@ -217,12 +243,6 @@ impl PublicId {
         let number = base32::read(&mut digits.by_ref().take(WIDTH))?;
         if count != WIDTH {
             return Err(self.bad_length(body, count, WIDTH));
-        }
-        if self.checksum(number) != 0 {
-            return Err(err!(
-                BadCheckDigit,
-                "the check character does not match; look for a wrong or swapped character"
-            ));
         }
         Ok(number)
     }
@@ -247,7 +267,7 @@ impl PublicId {
         }
         let hint = match count {
             WIDTH => ", like the public ID of a number",
-            BASE32_LEN => ", like the TypeID of a UUID",
+            TYPEID_WIDTH => ", like the TypeID of a UUID",
             _ if count >= 2 * width => "; give one ID alone",
             _ => "",
         };

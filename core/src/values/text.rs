@@ -18,7 +18,7 @@ const ROOM: usize = 24;
 /// The worth of a byte that is no digit.
 const STRAY: u8 = u8::MAX;
 
-const BASE32: &[u8; 32] = b"0123456789ABCDEFGHJKMNPQRSTVWXYZ";
+pub(super) const BASE32: &[u8; 32] = b"0123456789ABCDEFGHJKMNPQRSTVWXYZ";
 const BASE36: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 const BASE62: &[u8; 62] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
 
@@ -186,7 +186,7 @@ fn is_in_thousands(body: &str) -> bool {
 }
 
 /// What each byte is worth. An alphabet of one case is read in either.
-const fn values<const RADIX: usize>(alphabet: &[u8; RADIX]) -> [u8; 256] {
+pub(super) const fn values<const RADIX: usize>(alphabet: &[u8; RADIX]) -> [u8; 256] {
     let (mut values, mut digit) = ([STRAY; 256], 0);
     if RADIX == 32 {
         (values[b'O' as usize], values[b'I' as usize], values[b'L' as usize]) = (0, 1, 1);

@@ -5,7 +5,11 @@ use core::ops::Range;
 
 use uuid::Uuid;
 
-use super::{base32, typed};
+use super::{
+    base32::{self, MAX_WIDTH as ULID_LEN},
+    text::BASE32,
+    typed,
+};
 use crate::{
     err,
     report::{Figure, Result},
@@ -17,8 +21,6 @@ const TIME_SHIFT: u32 = 80;
 const KIND_MASK: u128 = 0xf << 76 | 0b11 << 62;
 const VERSION_7: u128 = 7 << 76 | 0b10 << 62;
 const HEX_LEN: usize = 32;
-/// The length of a ULID, and of a TypeID after its prefix.
-pub(super) const BASE32_LEN: usize = 26;
 
 /// The UUIDv7 of a time, with RFC 9562's `rand_a` of 12 bits and `rand_b` of 62.
 #[inline(always)]
@@ -28,6 +30,7 @@ pub(crate) fn uuid7_of(unix_ms: u64, rand_a: u64, rand_b: u64) -> Uuid {
 }
 
 /// The time in a UUIDv7. Fails with `invalid_argument` for any other kind of UUID.
+#[inline]
 pub fn uuid7_unix_ms(uuid: Uuid) -> Result<i64> {
     if uuid.as_u128() & KIND_MASK == VERSION_7 {
         return Ok((uuid.as_u128() >> TIME_SHIFT) as i64);
@@ -37,6 +40,7 @@ pub fn uuid7_unix_ms(uuid: Uuid) -> Result<i64> {
 
 /// The UUIDv7s whose time is at least `start_ms` and below `end_ms`.
 /// Fails with `invalid_argument` if the times are reversed.
+#[inline]
 pub fn uuid7_range(start_ms: i64, end_ms: i64) -> Result<Range<Uuid>> {
     if end_ms < start_ms {
         return Err(err!(InvalidArgument, "the end ({end_ms}) is before the start ({start_ms})"));
@@ -50,9 +54,8 @@ pub fn uuid7_range(start_ms: i64, end_ms: i64) -> Result<Range<Uuid>> {
 
 /// The same 128 bits as a ULID, which [`parse_uuid`] reads back. That of a UUIDv7 has its time.
 pub fn ulid_text(uuid: Uuid) -> String {
-    let mut text = String::with_capacity(BASE32_LEN);
-    base32::write(uuid.as_u128(), BASE32_LEN, &mut text);
-    text.make_ascii_uppercase();
+    let mut text = String::with_capacity(ULID_LEN);
+    base32::write(uuid.as_u128(), ULID_LEN, BASE32, &mut text);
     text
 }
 
@@ -66,7 +69,18 @@ pub fn ulid_text(uuid: Uuid) -> String {
 /// assert_eq!(uuid7_unix_ms(uuid)?, 1_645_557_742_000);
 /// # Ok::<(), tickmint_core::Error>(())
 /// ```
+#[inline]
 pub fn parse_uuid(text: &str) -> Result<Uuid> {
+    let plain = match text.len() {
+        // Wasm has no room for a second way to the same result.
+        _ if !cfg!(feature = "native") => None,
+        ULID_LEN => base32::read_plain::<ULID_LEN>(text.as_bytes()).map(Uuid::from_u128),
+        _ => Uuid::try_parse(text).ok(),
+    };
+    plain.map_or_else(|| parse_typed(text), Ok)
+}
+
+fn parse_typed(text: &str) -> Result<Uuid> {
     if typed::is_too_long(text) {
         return Err(typed::too_long());
     }
@@ -75,7 +89,7 @@ pub fn parse_uuid(text: &str) -> Result<Uuid> {
     // A UUID that has lost six digits still has its hyphens, and must not pass for a ULID.
     let has_hyphen = body.chars().any(|c| typed::fold(c) == '-');
     let count = digits().count();
-    if count == BASE32_LEN && !has_hyphen {
+    if count == ULID_LEN && !has_hyphen {
         return base32::read(&mut digits()).map(Uuid::from_u128);
     }
     let mut number = 0;
