@@ -316,16 +316,27 @@ fn a_year_of_order_numbers_is_fetched_together_and_counts_from_one() {
 }
 
 #[test]
-fn single_order_numbers_in_any_order_need_few_grants() {
-    let mut world = World::new(0);
-    let node = world.start(Kind::OrderNumbers, &[]);
-    let mut random = Rng::with_seed(3);
-    let mut next = |_| {
-        let time = START_MS - random.i64(0..100 * HOUR_MS as i64);
-        world.call(node, Want::NumberAt(time.into(), &SHOP)).unwrap().into_text()
-    };
-    assert_unique((0..20_000).map(&mut next).collect());
-    assert!(world.requests < 100 * 2 * 3, "{}", world.requests);
+fn single_order_numbers_seldom_wait_in_any_order_and_leave_few_idle_keys() {
+    let random = year_of_times(30_000, 3);
+    let mut rising = random.clone();
+    rising.sort_unstable();
+    for times in [rising.iter().rev().copied().collect(), rising, random] {
+        let mut world = World::new(1);
+        let node = world.start(Kind::OrderNumbers, &[]);
+        let mut next =
+            |time: i64| world.call(node, Want::NumberAt(time.into(), &SHOP)).unwrap().into_text();
+        assert_unique(times.into_iter().map(&mut next).collect());
+        let waits = world.nodes[node].generator.stats().waits;
+        assert!(waits < 1000 && world.marks("order/").len() < 9000, "{waits}");
+    }
+    for (rows, keys) in [(100, 100), (2000, 12_000)] {
+        let mut world = World::new(0);
+        let node = world.start(Kind::OrderNumbers, &[("format", text("{YYMMDDHHmm}{serial:4}"))]);
+        year_of_times(rows, 4)
+            .iter()
+            .for_each(|&time| _ = numbers_at(&mut world, node, &[time]).unwrap());
+        assert!(world.marks("order/").len() <= keys);
+    }
 }
 
 #[test]

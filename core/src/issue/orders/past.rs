@@ -18,6 +18,8 @@ use crate::{
 
 /// With more keys than this, which take about 50 MB, the next backfill starts with none.
 const MAX_KEYS: usize = 100_000;
+/// How many periods on either side of a single row's are fetched with it, at most.
+const NEIGHBOURS: i64 = 64;
 
 impl Numbers {
     pub(super) fn take_past(&mut self, call: &mut Call, turn: &Turn<'_>) -> Result<Progress> {
@@ -81,9 +83,30 @@ impl Numbers {
                 periods.push((start as i64, count));
             }
         }
+        if call.count() == 1 && !periods.is_empty() {
+            self.fetch_neighbours(call.dated().times[0], address, turn);
+        }
         let dated = call.dated_mut();
         (dated.periods, dated.round) = (periods, Some(self.past.round));
         Ok(())
+    }
+
+    /// Spares a long run of single calls a wait for each period. The rows may lie far apart, so the
+    /// keys that this leaves in the store are bounded by the rows that have come.
+    fn fetch_neighbours(&mut self, unix_ms: i64, address: &mut [u64], turn: &Turn<'_>) {
+        let Some(period_ms) = self.settings.format.period_ms() else { return };
+        let rows = self.past.issued.saturating_sub(100);
+        for step in 2..2 * NEIGHBOURS + 2 {
+            if self.past.keys.len() as u64 >= (16 * rows).min(10_000 + rows) {
+                return;
+            }
+            let near_ms = unix_ms + step / 2 * if step % 2 == 0 { period_ms } else { -period_ms };
+            let start = self.settings.period(near_ms).ok().filter(|_| near_ms < turn.now.wall_ms);
+            if let Some(start) = start.filter(|&start| start >= self.fences.pruned) {
+                // A period that has no serials left concerns only its own rows.
+                _ = self.stock_up(start, address, 1, turn);
+            }
+        }
     }
 
     /// Whether a period has `count` serials in stock. If not, they are asked for.
