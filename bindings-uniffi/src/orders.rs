@@ -1,10 +1,12 @@
 //! Parsing order numbers, and check digits.
 
-use tickmint::{CheckDigit, OrderFormat, OrderParser, driver::guard};
+use std::collections::HashMap;
+
+use tickmint::{CheckDigit, Civil, OrderFormat, OrderParser, driver::guard};
 
 use crate::{
     error::Result,
-    plain::{Entry, RawCheckDigit, address_of, entries},
+    plain::{Entry, RawCheckDigit, address_of, entries, named},
 };
 
 /// One format or several.
@@ -42,6 +44,15 @@ impl RawFormat {
     /// Those of the first format.
     fn field_names(&self) -> Vec<String> {
         self.0.formats()[0].field_names().map(Into::into).collect()
+    }
+
+    /// A number of the first format. `local_ms` counts from 1970-01-01T00:00 in no zone.
+    fn compose(&self, local_ms: i64, serial: i64, fields: HashMap<String, i64>) -> Result<String> {
+        Ok(self.0.formats()[0].compose(Civil::from_ms(local_ms), serial, &named(&fields))?)
+    }
+
+    fn skips_serials(&self) -> bool {
+        self.0.formats()[0].skips_serials()
     }
 
     fn parse(&self, text: String) -> Result<RawOrder> {

@@ -1,6 +1,6 @@
 //! The small types that several modules send across.
 
-use std::ptr;
+use std::{collections::HashMap, ptr};
 
 use tickmint::{CheckDigit, TextForm, driver::Kind};
 use tickmint_core::err;
@@ -47,6 +47,11 @@ pub struct Entry {
 
 pub fn entries<'a>(entries: impl Iterator<Item = (&'a str, u64)>) -> Vec<Entry> {
     entries.map(|(name, value)| Entry { name: name.into(), value: value as i64 }).collect()
+}
+
+/// The values of an order format's fields, as the core takes them.
+pub fn named(fields: &HashMap<String, i64>) -> Vec<(&str, i128)> {
+    fields.iter().map(|(name, &value)| (name.as_str(), value.into())).collect()
 }
 
 /// An object's address, by which the JVM's quick calls reach it.

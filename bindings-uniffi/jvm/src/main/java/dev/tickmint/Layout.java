@@ -11,7 +11,6 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 
 /** Which bits of a Snowflake ID hold what. */
 public final class Layout {
@@ -97,15 +96,8 @@ public final class Layout {
   /** The IDs whose time is at least {@code start} and before {@code end}. */
   public IdRange idRange(Instant start, Instant end) {
     var bounds =
-        Rust.call(
-            () ->
-                raw.idRange(roundUp(Rust.given("start", start)), roundUp(Rust.given("end", end))));
+        Rust.call(() -> raw.idRange(Rust.boundMs("start", start), Rust.boundMs("end", end)));
     return new IdRange(bounds.get(0), bounds.get(1));
-  }
-
-  private static long roundUp(Instant time) {
-    return TimeUnit.MILLISECONDS.convert(
-        Duration.ofSeconds(time.getEpochSecond(), time.getNano() + 999_999L));
   }
 
   /** The Unix milliseconds of a whole column of IDs. */

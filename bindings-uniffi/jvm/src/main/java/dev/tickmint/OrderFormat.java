@@ -2,6 +2,7 @@ package dev.tickmint;
 
 import dev.tickmint.internal.Tickmint_ffiKt;
 import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -47,6 +48,30 @@ public final class OrderFormat {
   /** Whether {@link #parse} would succeed. */
   public boolean isValid(CharSequence text) {
     return parser.isValid(text);
+  }
+
+  /**
+   * The number with this date, serial and fields. It draws nothing, so keeping serials unique is up
+   * to the caller.
+   *
+   * @param when the date and time to print, as they read in the issuer's zone
+   */
+  public String compose(LocalDateTime when, long serial, Map<String, ? extends Number> fields) {
+    long localMs = Rust.unixMs(Rust.given("when", when).toInstant(ZoneOffset.UTC));
+    return Rust.call(() -> parser.raw.compose(localMs, serial, Rust.fields(fields)));
+  }
+
+  /** The same for a format that has no named fields. */
+  public String compose(LocalDateTime when, long serial) {
+    return compose(when, serial, Map.of());
+  }
+
+  /**
+   * Whether some serials have no number, because it would look as if a spreadsheet had rounded it.
+   * Such a format cannot count without gaps. One with a letter or a hyphen can.
+   */
+  public boolean skipsSerials() {
+    return parser.raw.skipsSerials();
   }
 
   @Override

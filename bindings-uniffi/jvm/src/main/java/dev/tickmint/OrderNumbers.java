@@ -3,7 +3,6 @@ package dev.tickmint;
 import dev.tickmint.internal.RawKind;
 import dev.tickmint.internal.Want;
 import java.time.ZoneId;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -58,23 +57,13 @@ public final class OrderNumbers extends Generator {
     for (int index = 0; fits && index < values.length; index++) {
       Number value = fields.get(names.get(index));
       fits = value != null;
-      values[index] = fits ? whole(names.get(index), value) : 0;
+      values[index] = fits ? Rust.whole(names.get(index), value) : 0;
     }
     return fits ? calls.numbers(count, values) : Calls.textOf(calls.draw(want(count, fields)));
   }
 
-  private static Want.Numbers want(int count, Map<String, ? extends Number> fields) {
-    var values = new HashMap<String, Long>();
-    Rust.given("fields", fields)
-        .forEach((name, value) -> values.put(Rust.text(name), whole(name, value)));
-    return new Want.Numbers(count, values);
-  }
-
-  private static long whole(String name, Number value) {
-    if (Rust.given(name, value).doubleValue() != value.longValue()) {
-      throw Rust.badArgument(name, "must be a whole number");
-    }
-    return value.longValue();
+  private static Want want(int count, Map<String, ? extends Number> fields) {
+    return new Want.Numbers(count, Rust.fields(fields));
   }
 
   private static List<String> cut(String text, int count) {

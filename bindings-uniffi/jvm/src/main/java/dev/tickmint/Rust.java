@@ -5,10 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.tickmint.internal.Entry;
 import dev.tickmint.internal.InternalException;
 import dev.tickmint.internal.RawException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.function.LongFunction;
 
 /** Converts the errors and values that cross to and from the native library. */
@@ -65,6 +69,34 @@ final class Rust {
 
   static String text(CharSequence text) {
     return wellFormed(given("text", text).subSequence(0, Math.min(text.length(), LONGEST_TEXT)));
+  }
+
+  static long whole(String name, Number value) {
+    if (given(name, value).doubleValue() != value.longValue()) {
+      throw badArgument(name, "must be a whole number");
+    }
+    return value.longValue();
+  }
+
+  static Map<String, Long> fields(Map<String, ? extends Number> fields) {
+    var values = new HashMap<String, Long>();
+    given("fields", fields).forEach((name, value) -> values.put(text(name), whole(name, value)));
+    return values;
+  }
+
+  /** Rounded down, and held within what a {@code long} can be. */
+  static long unixMs(Instant time) {
+    return unixMs(time.getEpochSecond(), time.getNano());
+  }
+
+  private static long unixMs(long seconds, int nanos) {
+    long wholeMs = nanos / 1_000_000;
+    return TimeUnit.MILLISECONDS.convert(Duration.ofSeconds(seconds).plusMillis(wholeMs));
+  }
+
+  /** The same rounded up, as a bound of a half-open range. */
+  static long boundMs(String name, Instant time) {
+    return unixMs(given(name, time).getEpochSecond(), time.getNano() + 999_999);
   }
 
   static Map<String, Long> map(List<String> names, long[] values, int start) {
