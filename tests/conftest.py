@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from rig.redis import Redis, Valkey
+from rig.service import SERVED, Pair
 from rig.sql import Mariadb, Mysql, Pgbouncer, Postgres
 from rig.zookeeper import Zookeeper
 
@@ -35,11 +36,14 @@ def database(request, servers):
 
 @pytest.fixture(params=["sqlite", *KINDS])
 def url(request, servers, tmp_path):
-    """An empty store of each kind."""
-    if request.param == "sqlite":
-        return str(tmp_path / "ids.db")
-    server = servers(request.param)
-    return server.url(server.new_store())
+    """An empty store of each kind. A test may also ask for one behind the service."""
+    kind = request.param.removesuffix(SERVED)
+    url = str(tmp_path / "ids.db") if kind == "sqlite" else servers(kind).url(servers(kind).new_store())
+    if kind == request.param:
+        yield url
+    else:
+        with Pair(tmp_path, url) as pair:
+            yield pair.url
 
 
 @pytest.fixture

@@ -9,10 +9,15 @@ from rig.expect import assert_distinct, fails
 from rig.fleet import LANGUAGES, Drawer
 from rig.process import eventually
 from rig.proxy import Proxy
+from rig.service import SERVED
 from tickmint import Hlc, OrderNumbers, Segments, Snowflake
 from tickmint.testing import BuiltInStore, check_store
 
+DIRECT = ["sqlite", "postgres", "pgbouncer", "mysql", "mariadb", "redis", "valkey", "zookeeper"]
+also_served = pytest.mark.parametrize("url", [*DIRECT, "postgres" + SERVED], indirect=True)
 
+
+@pytest.mark.parametrize("url", DIRECT + [kind + SERVED for kind in DIRECT], indirect=True)
 def test_reserve_keeps_the_contract_up_to_the_largest_mark(url):
     check_store(BuiltInStore(url))
 
@@ -23,6 +28,7 @@ def race(url, barrier, results):
     results.put([store.reserve(f"race/{key}", 0, 1, 100) for key in range(20)])
 
 
+@also_served
 def test_processes_race_to_set_the_store_up_and_to_insert_each_key(url):
     context = multiprocessing.get_context("fork")
     barrier, results = context.Barrier(8), context.Queue()
@@ -32,6 +38,7 @@ def test_processes_race_to_set_the_store_up_and_to_insert_each_key(url):
     assert [sorted(each) for each in marks] == [list(range(8))] * 20
 
 
+@also_served
 def test_a_fork_with_an_open_connection_harms_neither_side(url):
     context = multiprocessing.get_context("fork")
     ids, results = Segments(store=url, step=5, reserve_ahead_ms=0), context.Queue()
@@ -52,6 +59,7 @@ def test_a_fork_with_an_open_connection_harms_neither_side(url):
     assert ids.stats()["reservation_failures"] == 0
 
 
+@also_served
 @pytest.mark.usefixtures("folder")
 def test_each_generator_works_from_both_languages(url):
     for kind, options in [

@@ -8,10 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from rig.command import tickmint
 from rig.expect import fails
-from rig.fleet import Fleet
+from rig.fleet import OPTIONS, Fleet
 from rig.losses import LOSSES, Site
 from rig.process import eventually
 from rig.proxy import Proxy
+from rig.service import SERVED, front
 from rig.sql import Mysql, Postgres
 from rig.zookeeper import Ensemble
 from tickmint import OrderNumbers
@@ -19,6 +20,8 @@ from tickmint.testing import BuiltInStore
 
 KINDS = ["postgres", "pgbouncer", "mysql", "mariadb", "redis", "zookeeper"]
 VALUES = int(os.environ.get("TICKMINT_FAULT_VALUES", 0))
+KINDS += [kind + SERVED for kind in (KINDS if VALUES else ["postgres"])]
+LAYOUT = "--layout", OPTIONS["Snowflake"]["layout"]
 # Two tests share the values of a long run, and each runs on every kind.
 SHARE = VALUES / len(KINDS) / 2
 
@@ -30,11 +33,12 @@ def fleet(folder):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_kills_cuts_black_holes_and_lost_replies(kind, servers, fleet):
-    server = servers(kind)
-    with Proxy(server.port, server.writes) as proxy:
+def test_kills_cuts_black_holes_and_lost_replies(kind, servers, folder, fleet):
+    server = servers(kind.removesuffix(SERVED))
+    with Proxy(server.port, server.writes) as proxy, contextlib.ExitStack() as stack:
         # In clear, so that the proxy can tell a write.
-        fleet.add(server.url(server.new_store(), port=proxy.port) + "?sslmode=disable")
+        url = server.url(server.new_store(), port=proxy.port) + "?sslmode=disable"
+        fleet.add(stack.enter_context(front(kind, url, folder, *LAYOUT)))
         while fleet.count() <= SHARE:
             fleet.issues()
             fleet.replace_all()
@@ -63,19 +67,19 @@ def test_kills_cuts_black_holes_and_lost_replies(kind, servers, fleet):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_failovers_restores_and_dropped_tables(kind, folder, fleet):
-    with Site(kind, folder / "site") as site:
+    with Site(kind.removesuffix(SERVED), folder / "site") as site:
         name = site.new_store()
-        fleet.add(site.url(name))
+        fleet.add(site.enter_context(front(kind, site.url(name), folder, *LAYOUT)))
         rounds = 0
         while fleet.count() <= SHARE:
-            for turn, loss in enumerate(LOSSES[kind], rounds):
+            for turn, loss in enumerate(LOSSES[site.kind], rounds):
                 fleet.issues()
                 lose = site.prepare(loss, [name])
                 fleet.issues()
                 # At every other loss, no client has seen the store as it was.
                 all_new = turn % 2 == 0 and loss != "drop"
                 # MySQL loads a dump in several steps, and fails if a client makes the table first.
-                in_steps = loss == "dump" and kind in ("mysql", "mariadb")
+                in_steps = loss == "dump" and site.kind in ("mysql", "mariadb")
                 with site.unreachable() if all_new or in_steps else contextlib.nullcontext():
                     if all_new:
                         fleet.replace_all()

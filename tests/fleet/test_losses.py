@@ -13,6 +13,7 @@ from rig.expect import assert_distinct
 from rig.losses import LOSSES, SERVERS, Site
 from rig.process import BIN, eventually
 from rig.redis import Redis, Valkey
+from rig.service import SERVED, front
 from tickmint import OrderFormat, Segments, TickmintError
 
 RESTARTS = 50 if os.environ.get("TICKMINT_FAULT_VALUES") else 5
@@ -61,9 +62,10 @@ def only(names, drawn):
 def sites(tmp_path_factory):
     """Gives the site of a kind, which is started on first use."""
     with contextlib.ExitStack() as stack:
-        yield functools.cache(
+        start = functools.cache(
             lambda kind: stack.enter_context(Site(kind, tmp_path_factory.mktemp(kind)))
         )
+        yield lambda kind: start(kind.removesuffix(SERVED))
 
 
 class Scene(contextlib.ExitStack):
@@ -73,13 +75,14 @@ class Scene(contextlib.ExitStack):
     and so cannot see a mark go back. In `busy`, one that has drawn since meets a new one.
     """
 
-    def __init__(self, site):
+    def __init__(self, site, kind):
         super().__init__()
         self.site, self.names = site, [site.new_store() for _ in range(3)]
+        urls = [self.enter_context(front(kind, site.url(name), next(site.paths))) for name in self.names]
         self.stopped = stopped_clocks()
         self.stores = {
-            label: self.enter_context(Store(site.url(name), KINDS | ERASED | self.stopped))
-            for label, name in zip(["new", "idle", "busy"], self.names, strict=True)
+            label: self.enter_context(Store(url, KINDS | ERASED | self.stopped))
+            for label, url in zip(["new", "idle", "busy"], urls, strict=True)
         }
 
     def suffer(self, loss):
@@ -123,9 +126,10 @@ class Scene(contextlib.ExitStack):
 
 @pytest.mark.parametrize(
     ("kind", "loss"), [(kind, loss) for kind in LOSSES for loss in LOSSES[kind] if loss != "drop"]
+    + [("postgres" + SERVED, "failover"), ("default_redis" + SERVED, "crash")]
 )
 def test_lost_writes_repeat_nothing_and_issuing_resumes(kind, loss, sites):
-    with Scene(sites(kind)) as scene:
+    with Scene(sites(kind), kind) as scene:
         scene.suffer(loss)
         draws = scene.draw(KINDS | ERASED | scene.stopped)
         assert not failures(*(only(KINDS | ERASED, drawn) for drawn in draws))
@@ -137,18 +141,18 @@ def test_lost_writes_repeat_nothing_and_issuing_resumes(kind, loss, sites):
             assert serial(name, new[name].values[0]) >= 10 ** SERIAL_DIGITS[name] // 2 - 1
 
 
-@pytest.mark.parametrize("kind", SERVERS)
+@pytest.mark.parametrize("kind", [*SERVERS, "postgres" + SERVED])
 def test_after_a_dropped_table_segments_and_undated_numbers_wait_for_a_floor(kind, sites):
-    with Scene(sites(kind)) as scene:
+    with Scene(sites(kind), kind) as scene:
         scene.suffer("drop")
         for drawn in scene.draw(KINDS | ERASED | scene.stopped):
             assert {drawn[name].code for name in FLOORS} == {"store_regressed"}, failures(drawn)
             assert not failures(only((KINDS | ERASED).keys() - FLOORS.keys(), drawn))
 
-        for store in scene.stores.values():
+        for url in map(scene.site.url, scene.names):
             for name, floor in FLOORS.items():
                 flags = ["--serial"] * (name == "undated")
-                tickmint("store", "floor", "--store", store.url, *flags, f"{name}={floor}")
+                tickmint("store", "floor", "--store", url, *flags, f"{name}={floor}")
         scene.assert_resumed()
 
         issued = scene.stores["new"].issued
@@ -161,6 +165,7 @@ def test_after_a_dropped_table_segments_and_undated_numbers_wait_for_a_floor(kin
     [
         ("postgres", "dump"),
         ("postgres", "base_backup"),
+        ("postgres" + SERVED, "dump"),
         ("mysql", "dump"),
         ("redis", "hot_copy"),
         ("zookeeper", "hot_copy"),
@@ -169,7 +174,7 @@ def test_after_a_dropped_table_segments_and_undated_numbers_wait_for_a_floor(kin
 def test_one_backup_restored_twice_repeats_nothing(kind, loss, sites):
     site = sites(kind)
     name = site.new_store()
-    with Store(site.url(name), KINDS) as store:
+    with front(kind, site.url(name), next(site.paths)) as url, Store(url, KINDS) as store:
         draws = [store.draw(KINDS, 10)]
         restore = site.prepare(loss, [name])
         draws.append(store.draw(KINDS, 10))

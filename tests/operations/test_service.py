@@ -135,7 +135,7 @@ def test_schemathesis_finds_no_fault(service):
         "--seed",
         1,
     )
-    assert "Tested: 12" in output
+    assert "Tested: 13" in output
 
 
 @pytest.mark.parametrize(

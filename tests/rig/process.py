@@ -94,11 +94,13 @@ class Server:
     stop_signal = signal.SIGTERM
     #: The file or folder, within `folder`, that holds what the server has stored.
     stored = "data"
+    has_tls = True
 
     def __init__(self, folder):
         self.folder, self.port = Path(folder), free_port()
         self.folder.mkdir(parents=True, exist_ok=True)
-        certify(self.folder)
+        if self.has_tls:
+            certify(self.folder)
         self.process = None
         self.names = (f"app{n}" for n in itertools.count())
 

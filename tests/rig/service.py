@@ -1,13 +1,15 @@
-"""`tickmint serve`, and a time server."""
+"""`tickmint serve`, alone and as a pair before a store, and a time server."""
 
 import contextlib
 import http.client
+import itertools
 import json
 import os
 import socket
 import struct
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from .command import DIST
@@ -17,6 +19,8 @@ TOKEN = "a-token-of-some-length"
 
 
 class Service(Server):
+    has_tls = False
+
     def __init__(self, folder, *arguments, **environment):
         super().__init__(folder)
         self.arguments, self.environment = arguments, environment
@@ -51,9 +55,70 @@ class Service(Server):
                 "Content-Type"
             ] else text
 
+    def url(self, token=TOKEN):
+        """The service as a store."""
+        return f"http://:{token}@127.0.0.1:{self.port}"
+
     def resident_kb(self):
         pages = Path(f"/proc/{self.process.pid}/statm").read_text().split()[1]
         return int(pages) * os.sysconf("SC_PAGESIZE") // 1024
+
+
+class Pair(contextlib.ExitStack):
+    """Two instances that serve as one store."""
+
+    def __init__(self, folder, store, *arguments):
+        super().__init__()
+        arguments = ("--store", store, "--store-only", *arguments)
+        self.instances = [Service(folder / each, *arguments, TICKMINT_TOKEN=TOKEN) for each in "ab"]
+        self.url = f"{self.instances[0].url()},127.0.0.1:{self.instances[1].port}"
+        self.kills = 0
+
+    def __enter__(self):
+        with contextlib.ExitStack() as undo:
+            undo.push(self)
+            for instance in self.instances:
+                self.enter_context(instance)
+            undo.pop_all()
+        return self
+
+    @contextlib.contextmanager
+    def killed_in_turn(self):
+        """`kill -9` of one instance after the other. A client stays with the one that answers, so
+        each kill hits the instance that the clients have just moved to."""
+
+        def kill():
+            for instance in itertools.cycle(self.instances):
+                instance.kill()
+                self.kills += 1
+                time.sleep(0.1)
+                instance.start()
+                if stop.wait(0.4):
+                    return
+
+        stop = threading.Event()
+        with ThreadPoolExecutor(1) as thread:
+            killing = thread.submit(kill)
+            try:
+                yield
+            finally:
+                stop.set()
+            killing.result()
+
+
+#: A kind of server with this ending is reached through a `Pair`.
+SERVED = "+service"
+
+
+@contextlib.contextmanager
+def front(kind, url, folder, *arguments):
+    """Gives the URL at which clients reach the store at `url`. A pair is killed again and again."""
+    if not kind.endswith(SERVED):
+        yield url
+        return
+    with Pair(folder, url, *arguments) as pair, pair.killed_in_turn():
+        yield pair.url
+    assert pair.kills > 1
 
 
 @contextlib.contextmanager

@@ -2,10 +2,14 @@
 
 mod browsers;
 mod combinations;
+mod file;
+mod origins;
 mod reply;
 mod routes;
 mod service;
 mod settings;
+mod store;
+mod tokens;
 mod values;
 
 use std::{
@@ -42,6 +46,7 @@ use crate::{
 pub const EXAMPLES: &str = "Examples:
   tickmint serve --store ids.db      (then: curl localhost:8080/api/snowflake/get/default)
   TICKMINT_TOKEN=… tickmint serve --store postgres://db/shop --segments payment,refund --listen 0.0.0.0:8080
+  TICKMINT_TOKEN=… tickmint serve --store postgres://db/shop --store-only --listen 0.0.0.0:8080
   tickmint serve --config tickmint.toml";
 
 /// How long a client may take to send a request, to begin the next, or to take any of a reply.
@@ -53,7 +58,8 @@ const DRAIN: Duration = Duration::from_secs(15);
 const NTP_INTERVAL: Duration = Duration::from_secs(30);
 
 pub fn run(arguments: Arguments, output: &mut Output) -> Result<(), Stop> {
-    let Settings { listen, token, ntp, max_connections, generators } = Settings::new(arguments)?;
+    let Settings { listen, token, is_open, store, ntp, max_connections, generators } =
+        Settings::new(arguments)?;
     // Many systems start a process with room for only 1,024 descriptors.
     let files = rlimit::increase_nofile_limit(u64::from(max_connections) + SPARE_FILES)?;
     let max_connections = files.saturating_sub(SPARE_FILES).clamp(1, max_connections.into()) as u32;
@@ -66,13 +72,16 @@ pub fn run(arguments: Arguments, output: &mut Output) -> Result<(), Stop> {
     thread::scope(|scope| {
         let warming: Vec<_> = generators
             .iter()
-            .map(|each| scope.spawn(|| each.driver.begin(Want::Warm)?.finish()))
+            .filter(|each| store.is_none() || each.is_chosen())
+            .map(|each| scope.spawn(|| each.driver.begin(Want::Warm)?.finish().map(drop)))
+            .chain(store.iter().map(|store| scope.spawn(|| store.probe())))
             .collect();
         let mut errors = warming.into_iter().filter_map(|thread| thread.join().ok()?.err());
         errors.find(|error| !error.retryable()).map_or(Ok(()), Err)
     })?;
     let offset_ms = ntp.as_deref().map(ntp::offset_ms).map(Mutex::new);
-    let service = Arc::new(Service { generators, token, offset_ms });
+    let service =
+        Arc::new(Service { generators, token, is_open, store: store.map(Arc::new), offset_ms });
     if let Some(server) = ntp {
         let service = Arc::downgrade(&service);
         thread::spawn(move || {

@@ -6,8 +6,10 @@ use hyper::{
     body::Bytes,
     header::{self, HeaderValue},
 };
-use serde_json::Value;
+use serde_json::{Value, json};
 use tickmint::{Code, Error};
+
+use crate::json;
 
 pub(super) const JSON: &str = "application/json";
 pub(super) const TEXT: &str = "text/plain; charset=utf-8";
@@ -24,6 +26,23 @@ impl From<Error> for Refusal {
             _ => StatusCode::SERVICE_UNAVAILABLE,
         };
         Self(status, error)
+    }
+}
+
+impl Refusal {
+    /// `allowed` has the methods that the route takes.
+    pub fn reply(self, allowed: &'static str) -> Reply {
+        let Self(status, error) = self;
+        let mut reply = json_reply(&json!({ "error": json::error(&error) }));
+        *reply.status_mut() = status;
+        let (name, value) = match status {
+            StatusCode::UNAUTHORIZED => (header::WWW_AUTHENTICATE, "Bearer"),
+            StatusCode::METHOD_NOT_ALLOWED => (header::ALLOW, allowed),
+            StatusCode::SERVICE_UNAVAILABLE => (header::RETRY_AFTER, "1"),
+            _ => return reply,
+        };
+        reply.headers_mut().insert(name, HeaderValue::from_static(value));
+        reply
     }
 }
 

@@ -3,12 +3,11 @@
 use hyper::{
     HeaderMap, Request, StatusCode,
     body::{Body, Bytes, Incoming},
-    header::{self, HeaderValue},
 };
 use serde_json::json;
-use subtle::ConstantTimeEq;
 use tickmint::{
     TextForm,
+    admin::gateway,
     driver::{Kind, Want},
 };
 
@@ -17,40 +16,25 @@ use super::{
     reply::{JSON, Refusal, Reply, TEXT, json_reply, refuse, reply},
     service::Service,
     settings::Generator,
+    tokens,
     values::{decode, issue},
 };
-use crate::json;
 
 /// No route reads a body, but Leaf's clients may send a small one.
 const MAX_BODY_BYTES: u64 = 4096;
 
 impl Service {
     pub async fn answer(&self, request: Request<Incoming>) -> Reply {
+        if let Some(store) = self.store.as_ref().filter(|_| request.uri().path() == gateway::PATH) {
+            // In a box, its state adds nothing to what each of the other requests has to move.
+            return Box::pin(store.answer(request)).await;
+        }
         let mut allowed = "";
-        self.route(&request, &mut allowed).await.unwrap_or_else(|Refusal(status, error)| {
-            let mut reply = json_reply(&json!({ "error": json::error(&error) }));
-            *reply.status_mut() = status;
-            let (name, value) = match status {
-                StatusCode::UNAUTHORIZED => (header::WWW_AUTHENTICATE, "Bearer"),
-                StatusCode::METHOD_NOT_ALLOWED => (header::ALLOW, allowed),
-                StatusCode::SERVICE_UNAVAILABLE => (header::RETRY_AFTER, "1"),
-                _ => return reply,
-            };
-            reply.headers_mut().insert(name, HeaderValue::from_static(value));
-            reply
-        })
+        self.route(&request, &mut allowed).await.unwrap_or_else(|refusal| refusal.reply(allowed))
     }
 
-    fn is_authorised(&self, request: &Request<Incoming>) -> bool {
-        let Some(token) = &self.token else { return true };
-        let given = request
-            .headers()
-            .get(header::AUTHORIZATION)
-            .and_then(|value| value.to_str().ok()?.split_once(' '));
-        given.is_some_and(|(scheme, given)| {
-            scheme.eq_ignore_ascii_case("bearer")
-                && given.trim().as_bytes().ct_eq(token.as_bytes()).into()
-        })
+    fn is_authorised(&self, headers: &HeaderMap) -> bool {
+        self.is_open || self.token.as_ref().is_some_and(|token| tokens::is_given(headers, token))
     }
 
     fn find(&self, kind: &str, name: &str) -> Result<&Generator, Refusal> {
@@ -85,7 +69,7 @@ impl Service {
     fn check_intended(&self, headers: &HeaderMap) -> Result<(), Refusal> {
         if browsers::is_prefetch(headers) {
             refuse(StatusCode::FORBIDDEN, "a prefetch issues nothing")
-        } else if self.token.is_none() && browsers::is_cross_origin(headers) {
+        } else if self.is_open && browsers::is_cross_origin(headers) {
             refuse(StatusCode::FORBIDDEN, "a page of another origin may draw only with a token")
         } else {
             Ok(())
@@ -99,7 +83,7 @@ impl Service {
         allowed: &mut &'static str,
     ) -> Result<Reply, Refusal> {
         let (path, method, authorised) =
-            (request.uri().path(), request.method(), self.is_authorised(request));
+            (request.uri().path(), request.method(), self.is_authorised(request.headers()));
         if !authorised && path != "/health" {
             return refuse(
                 StatusCode::UNAUTHORIZED,
@@ -161,6 +145,10 @@ impl Service {
                 allow("GET, HEAD")?;
                 Ok(json_reply(&decode(&self.find(kind, name)?.driver, query())?))
             }
+            [Some("v1"), Some("store"), None, ..] => refuse(
+                StatusCode::NOT_FOUND,
+                "this service is no store; start it with --store and a file or a server's URL",
+            ),
             [Some("health"), None, ..] => allow("GET, HEAD").map(|()| self.health(authorised)),
             [Some("metrics"), None, ..] => allow("GET, HEAD").map(|()| self.metrics()),
             [Some("openapi.json"), None, ..] => {

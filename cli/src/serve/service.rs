@@ -1,6 +1,6 @@
 //! The service's generators, and their health and metrics as a whole.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use hyper::StatusCode;
 use serde_json::json;
@@ -9,12 +9,16 @@ use tickmint::{Code, FindingCode, Health, Mode, Status, metrics};
 use super::{
     reply::{Reply, json_reply, reply},
     settings::Generator,
+    store::Store,
 };
 use crate::json;
 
 pub struct Service {
     pub generators: Vec<Generator>,
     pub token: Option<String>,
+    /// Whether callers need no token.
+    pub is_open: bool,
+    pub store: Option<Arc<Store>>,
     /// The clock's latest offset from the time server, or why that gave none.
     pub offset_ms: Option<Mutex<Result<f64, String>>>,
 }
@@ -31,24 +35,31 @@ impl Service {
     }
 
     /// Whether some generator has values to give, so that a probe should leave the service in.
-    fn can_serve<'a>(&self, healths: impl Iterator<Item = &'a Health> + Clone) -> bool {
+    fn can_serve<'a>(
+        &self,
+        healths: impl Iterator<Item = &'a Health> + Clone,
+        store: Option<&'a Health>,
+    ) -> bool {
         // An idle generator has not noticed a failing store, so the others speak for it.
-        let store_fails = healths.clone().flat_map(|health| &health.findings).any(|finding| {
-            matches!(
-                finding.code,
-                FindingCode::Error(
-                    Code::StoreUnavailable | Code::StoreUnsafe | Code::StoreRegressed
+        let store_fails =
+            healths.clone().chain(store).flat_map(|health| &health.findings).any(|finding| {
+                matches!(
+                    finding.code,
+                    FindingCode::Error(
+                        Code::StoreUnavailable | Code::StoreUnsafe | Code::StoreRegressed
+                    )
                 )
-            )
-        });
-        self.generators.iter().zip(healths).any(|(Generator { driver, .. }, health)| {
-            let stocked = || driver.stats().stock > 0 && health.runway_ms != Some(0);
-            health.status != Status::Down
-                && match health.mode {
-                    Mode::Store => !store_fails || stocked(),
-                    mode => mode != Mode::Local,
-                }
-        })
+            });
+        let is_a_store = self.generators.is_empty() && !store_fails;
+        is_a_store
+            || self.generators.iter().zip(healths).any(|(Generator { driver, .. }, health)| {
+                let stocked = || driver.stats().stock > 0 && health.runway_ms != Some(0);
+                health.status != Status::Down
+                    && match health.mode {
+                        Mode::Store => !store_fails || stocked(),
+                        mode => mode != Mode::Local,
+                    }
+            })
     }
 
     /// The fields of `health()` for the service as a whole. A probe with no token gets the status.
@@ -58,15 +69,23 @@ impl Service {
         let offset_ms = self.offset_ms();
         let clock = offset_ms.as_ref().map(Health::judge_offset);
         let (status, reason) = clock.filter(|(status, _)| *status != Status::Ok).unzip();
-        let mut whole = all[0].1.clone();
+        let store = self.store.as_ref().map(Store::health);
+        let first = all.first().map(|(_, health)| health).or(store.as_ref());
+        let mut whole = first.expect("a service has generators or a store").clone();
         (whole.status, whole.reasons) =
             (status.unwrap_or(Status::Ok), reason.into_iter().collect());
         whole.findings = all.iter().flat_map(|(_, health)| health.findings.clone()).collect();
-        let worst = if self.can_serve(all.iter().map(|(_, health)| health)) {
+        let worst = if self.can_serve(all.iter().map(|(_, health)| health), store.as_ref()) {
             Status::Degraded
         } else {
             Status::Down
         };
+        if let Some(store) = &store {
+            whole.status = whole.status.max(store.status.min(worst));
+            whole.reasons.extend(store.reasons.iter().map(|reason| format!("store: {reason}")));
+            whole.findings.extend(store.findings.iter().cloned());
+            whole.last_seam_ms = whole.last_seam_ms.max(store.last_seam_ms);
+        }
         let mut generators = serde_json::Map::new();
         for (config, health) in &all {
             let name = format!("{}/{}", config.kind().as_str(), config.name);
@@ -91,6 +110,7 @@ impl Service {
         let snapshots: Vec<_> =
             self.generators.iter().map(|each| each.driver.metrics_with(&each.health())).collect();
         let mut text = metrics::text(&snapshots);
+        self.store.iter().for_each(|store| text += &store.metrics());
         let mut gauge = |name: &str, help: &str, value: f64| {
             text += &format!(
                 "# HELP tickmint_{name} {help}\n# TYPE tickmint_{name} gauge\ntickmint_{name} {value}\n"

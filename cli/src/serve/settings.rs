@@ -1,7 +1,7 @@
 //! The service's settings. A flag comes before the environment, and that before the file.
 
 use std::{
-    env, fs,
+    env,
     net::{SocketAddr, ToSocketAddrs},
     path::PathBuf,
     time::Instant,
@@ -10,15 +10,20 @@ use std::{
 use clap::{Args, ValueEnum};
 use tickmint::{
     Health, Result, Status,
+    admin::gateway::{Gateway, Limits},
     driver::{Driver, Kind, Value},
 };
 use tickmint_core::err;
 use toml::Table;
 
-use super::combinations::Combinations;
+use super::{
+    combinations::Combinations,
+    file::{read, take},
+    origins::Origins,
+    store::Store,
+    tokens::{self, Token},
+};
 use crate::options::{self, Flags, KindName};
-
-const MIN_TOKEN: usize = 16;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -53,6 +58,19 @@ pub struct Arguments {
     /// The names of the hybrid logical clocks
     #[arg(long, env = "TICKMINT_HLC", value_name = "NAMES", value_delimiter = ',')]
     hlc: Vec<String>,
+    /// Issue no values here, and serve only as a store for generators that run elsewhere
+    #[arg(long, env = "TICKMINT_STORE_ONLY", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    #[arg(value_name = "BOOL", value_parser = clap::builder::BoolishValueParser::new())]
+    store_only: Option<bool>,
+    /// The names for which --token may use the service as a store, or * [default: those of the generators, or all if none is named]
+    #[arg(long, env = "TICKMINT_NAMES", value_name = "NAMES", value_delimiter = ',')]
+    names: Option<Vec<String>>,
+    /// The most segment IDs or serials that a client may reserve at once [default: 1000000]
+    #[arg(long, env = "TICKMINT_MAX_COUNT", value_name = "COUNT")]
+    max_count: Option<u64>,
+    /// The origins whose pages may use the service as a store, such as https://shop.example, or *
+    #[arg(long, env = "TICKMINT_ORIGINS", value_name = "ORIGINS", value_delimiter = ',')]
+    origins: Option<Vec<String>>,
     #[command(flatten)]
     flags: Flags,
 }
@@ -60,6 +78,9 @@ pub struct Arguments {
 pub struct Settings {
     pub listen: SocketAddr,
     pub token: Option<String>,
+    /// Whether callers need no token.
+    pub is_open: bool,
+    pub store: Option<Store>,
     pub ntp: Option<String>,
     pub max_connections: u32,
     pub generators: Vec<Generator>,
@@ -70,42 +91,24 @@ pub struct Generator {
     pub names: Vec<String>,
     pub driver: Driver,
     pub combinations: Combinations,
+    /// Whether the settings name it, or else it is there by default.
+    is_named: bool,
+    has_flags: bool,
 }
 
 impl Generator {
+    /// Whether the settings say anything of it. A first call fixes the layout or format of a name,
+    /// so one that is only there by default leaves that to whoever uses the name first.
+    pub fn is_chosen(&self) -> bool {
+        self.is_named || self.has_flags
+    }
+
     pub fn health(&self) -> Health {
         let mut health = self.driver.health();
         let refusal = self.combinations.recent_refusal(Instant::now());
         refusal.iter().for_each(|error| health.fail(Status::Degraded, error));
         health
     }
-}
-
-fn read(path: &PathBuf) -> Result<Table> {
-    let text = fs::read_to_string(path).map_err(|error| {
-        err!(InvalidConfig, "{} cannot be read as UTF-8: {error}", path.display())
-    })?;
-    // The parser's own message quotes the line, which may hold a password.
-    text.parse().map_err(|error: toml::de::Error| {
-        let line = text.as_bytes()[..error.span().map_or(0, |span| span.start)]
-            .iter()
-            .filter(|&&byte| byte == b'\n')
-            .count()
-            + 1;
-        err!(InvalidConfig, "{}, line {line}: {}", path.display(), error.message())
-    })
-}
-
-/// Takes a setting out of a table.
-macro_rules! take {
-    ($table:expr, $name:expr, $what:literal) => {
-        $table
-            .remove($name)
-            .map(|value| {
-                value.try_into().map_err(|_| err!(InvalidConfig, "{} must be {}", $name, $what))
-            })
-            .transpose()?
-    };
 }
 
 fn option(name: String, value: toml::Value) -> Vec<(String, Value)> {
@@ -142,7 +145,14 @@ fn generators(arguments: &mut Arguments, file: &mut Table) -> Result<Vec<Generat
         names.iter().for_each(|name| _ = given.entry(name.trim().into()).or_default());
         tables.extend(given.into_iter().map(|(name, table)| (kind, name, table)));
     }
-    if tables.is_empty() {
+    let is_named = !tables.is_empty();
+    if arguments.store_only.or(take!(file, "store_only", "true or false")) == Some(true) {
+        return match is_named {
+            true => Err(err!(InvalidConfig, "store_only serves no generators; name none")),
+            false => Ok(Vec::new()),
+        };
+    }
+    if !is_named {
         let kinds = [Kind::Snowflake, Kind::Hlc, Kind::Segments, Kind::OrderNumbers];
         tables.extend(
             kinds[..if flags.store.is_some() { 4 } else { 2 }]
@@ -183,6 +193,8 @@ fn generators(arguments: &mut Arguments, file: &mut Table) -> Result<Vec<Generat
             names: [name].into_iter().chain(aliases.into_iter().flatten()).collect(),
             driver,
             combinations: Combinations::new(most.unwrap_or(1000)),
+            is_named,
+            has_flags: flags.of(kind).any(|(name, _)| name != "store"),
         })
     };
     let generators: Vec<Generator> = tables.into_iter().map(make).collect::<Result<_>>()?;
@@ -195,6 +207,36 @@ fn generators(arguments: &mut Arguments, file: &mut Table) -> Result<Vec<Generat
             Err(err!(InvalidConfig, "{kind}.{name} stands twice among the names and aliases"))
         }
         None => Ok(generators),
+    }
+}
+
+/// The service as a store, if it has one that all its instances can share.
+fn store(
+    flags: &Flags,
+    generators: &[Generator],
+    tokens: impl FnOnce(Option<Vec<String>>) -> Result<Vec<Token>>,
+    origins: Origins,
+) -> Result<Option<Store>> {
+    // A generator that is never called checks the store's text and the layout, as any other would.
+    let given = flags.of(Kind::Snowflake).filter(|(name, _)| *name != "worker");
+    let sample = flags.store.as_ref().map(|_| options::driver(Kind::Snowflake, given, false));
+    let sample = sample.transpose()?;
+    let location = sample.as_ref().and_then(|sample| sample.config().store.as_ref());
+    let named = || generators.iter().filter(|each| each.is_named).map(|each| each.driver.config());
+    // A name that counts on another store must not count on this one too.
+    let is_elsewhere = |name| {
+        named().any(|own| own.name == name && own.store.is_some() && own.store.as_ref() != location)
+    };
+    let names = named().map(|own| &*own.name).filter(|&name| !is_elsewhere(name)).map(Into::into);
+    let tokens = tokens(named().next().map(|_| names.collect()))?;
+    let configs = named().chain(sample.iter().map(Driver::config));
+    let layouts = configs.filter_map(|config| config.layout().cloned()).collect();
+    match location.map(|location| Gateway::new(location, layouts)).transpose()?.flatten() {
+        Some(gateway) => Ok(Some(Store::new(gateway, tokens, origins))),
+        None if generators.is_empty() || tokens.iter().any(|token| token.label != "default") => {
+            Err(err!(InvalidConfig, "to serve as a store, give --store a file or a server's URL"))
+        }
+        None => Ok(None),
     }
 }
 
@@ -212,7 +254,28 @@ impl Settings {
         let token = arguments
             .token
             .or(take!(file, "token", "text"))
-            .map(|token: String| token.trim().to_owned());
+            .map(tokens::check_secret)
+            .transpose()?;
+        let mut limits = tokens::limits(&mut file, Limits::default())?;
+        limits.max_count = arguments.max_count.unwrap_or(limits.max_count);
+        let mut limited = tokens::read_all(&mut file, &limits)?;
+        let is_open = token.is_none() && limited.is_empty();
+        let names = arguments.names.or(take!(file, "names", "a list of names"));
+        let origins = arguments.origins.or(take!(file, "origins", "a list of origins"));
+        let origins = Origins::new(origins.unwrap_or_default())?;
+        let tokens = |served| {
+            let names = names.map_or(served, tokens::names);
+            if is_open || token.is_some() {
+                limited.push(Token::new("default", token.clone(), Limits { names, ..limits })?);
+            }
+            let secrets: std::collections::HashSet<_> =
+                limited.iter().map(|token| &token.secret).collect();
+            match secrets.len() == limited.len() {
+                true => Ok(limited),
+                false => Err(err!(InvalidConfig, "two tokens have the same secret")),
+            }
+        };
+        let store = store(&arguments.flags, &generators, tokens, origins)?;
         let anonymous =
             arguments.allow_anonymous.or(take!(file, "allow_anonymous", "true or false"))
                 == Some(true);
@@ -227,15 +290,15 @@ impl Settings {
                 InvalidConfig,
                 "there is no setting '{name:.64}'; a generator's options go in its table, such as [snowflake.default]"
             ))
-        } else if token.as_ref().is_some_and(|token| token.len() < MIN_TOKEN) {
-            Err(err!(InvalidConfig, "the token must have {MIN_TOKEN} characters or more"))
-        } else if token.is_none() && !anonymous && !listen.ip().is_loopback() {
+        } else if anonymous && token.is_none() && !is_open {
+            Err(err!(InvalidConfig, "allow_anonymous would let anyone past the limits of [tokens]"))
+        } else if is_open && !anonymous && !listen.ip().is_loopback() {
             Err(err!(
                 InvalidConfig,
                 "{listen} can be reached from other machines; set TICKMINT_TOKEN, or give --allow-anonymous"
             ))
         } else {
-            Ok(Self { listen, token, ntp, max_connections, generators })
+            Ok(Self { listen, token, is_open, store, ntp, max_connections, generators })
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod config;
 pub mod declared;
+pub mod gate;
 mod generator;
 mod issuers;
 mod kind;

@@ -18,6 +18,7 @@ pub(crate) mod skip;
 mod store;
 mod usage;
 mod watch;
+pub(crate) mod witness;
 
 pub use contract::{Check, contract};
 pub use history::History;

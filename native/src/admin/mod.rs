@@ -1,5 +1,7 @@
 //! Looking after a built-in store: what `tickmint store` does.
 
+#[cfg(feature = "service")]
+pub mod gateway;
 mod rehearsal;
 
 use std::{sync::Arc, time::Duration};
@@ -8,19 +10,15 @@ pub use rehearsal::rehearse;
 pub use tickmint_core::admin::{
     Advance, Floors, Holder, Marks, Numbers, Report, Resume, holders, prune, prune_labels, report,
 };
-use tickmint_core::{Failure, MAX_MARK, Reservation, Result, Sight, StoreLocation, err};
+use tickmint_core::{MAX_MARK, Reservation, Result, Sight, StoreLocation, err};
 
 pub use crate::random::random;
-use crate::stores::{self, Backend};
+use crate::stores::{self, Backend, plain};
 
 /// A built-in store, opened for [`Advance`] and [`prune`].
 pub struct Admin {
     store: Arc<dyn Backend>,
     timeout: Duration,
-}
-
-fn plain<T>(result: Result<T, Failure>) -> Result<T> {
-    result.map_err(|failure| failure.error().clone())
 }
 
 impl Admin {

@@ -7,6 +7,8 @@ mod server;
 #[cfg(feature = "sqlite")]
 mod sqlite;
 mod traits;
+#[cfg(feature = "service")]
+pub(crate) mod wire;
 
 use std::{sync::Arc, time::Duration};
 
@@ -36,11 +38,17 @@ pub(crate) fn built_in(location: &StoreLocation) -> Result<Option<Arc<dyn Backen
     }
 }
 
+/// For callers to whom a failure that may pass is like any other.
+pub(crate) fn plain<T>(result: Result<T, Failure>) -> Result<T> {
+    result.map_err(|failure| failure.error().clone())
+}
+
 fn unknown_kind() -> Error {
     err!(
         InvalidConfig,
-        "store is not a URL of a kind that is built in; use postgres://, mysql://, redis:// or \
-         zk:// (in Rust, with that feature), or start a file's path with ./ if it holds a colon"
+        "store is not a URL of a kind that is built in; use postgres://, mysql://, redis://, \
+         zk:// or https:// (in Rust, with that feature), or start a file's path with ./ if it holds \
+         a colon"
     )
 }
 

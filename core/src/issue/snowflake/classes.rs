@@ -74,7 +74,6 @@ impl Class {
 }
 
 /// The key that records the reach of a worker number, and its reach if nothing is recorded.
-#[allow(dead_code)]
 pub(crate) fn reach_of(name: &str, layout: &Layout, worker: u64) -> (String, u64) {
     let class = Class::of(worker);
     (class.reach_key(name), class.default_reach_ms(layout))

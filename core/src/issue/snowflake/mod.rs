@@ -20,7 +20,6 @@ use alloc::{string::String, vec::Vec};
 
 use crate::issue::cursor::CursorId;
 use claims::{Claims, Position};
-#[allow(unused_imports)]
 pub(crate) use classes::reach_of;
 use reading::Verdict;
 pub(crate) use settings::{SMALL_POOL, Settings, Worker};

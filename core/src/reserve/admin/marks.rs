@@ -10,7 +10,7 @@ use crate::{
         keys,
         refill::{mismatch, unsettled},
         store::{Operation, Reservation, Sight},
-        watch::{self, Seam, View},
+        watch::{self, Seam, View, Watch},
     },
     values::{OrderFormat, SerialScrambler, is_name},
 };
@@ -19,6 +19,11 @@ use crate::{
 pub trait Marks {
     /// The one operation of every store.
     fn reserve(&self, reservation: &Reservation) -> Result<u64>;
+
+    /// Makes reservations in their order, and together if it can.
+    fn reserve_all(&self, reservations: &[Reservation]) -> Vec<Result<u64>> {
+        reservations.iter().map(|each| self.reserve(each)).collect()
+    }
 
     /// Its history and time, with the marks of all of `keys`.
     fn look(&self, keys: &[String]) -> Result<Sight>;
@@ -54,14 +59,24 @@ pub(super) fn write(
 /// Records the store's history and any seam that it shows, as a generator does before it asks for
 /// anything. Returns the latest seam.
 pub fn settle(store: &dyn Marks, random: u64) -> Result<Seam> {
-    let (mut watch, keys) = (watch::Watch::default(), watch::keys(Vec::new()));
+    run_watch(store, Watch::default(), None, random).map(|view| view.seam)
+}
+
+/// Carries a watch through. `known` is the view that its caller has gone by so far.
+pub(in crate::reserve) fn run_watch(
+    store: &dyn Marks,
+    mut watch: Watch,
+    known: Option<&View>,
+    random: u64,
+) -> Result<View> {
+    let keys = watch::keys(Vec::new());
     while watch.rounds < 100 {
         let sight = match watch.operation(&keys) {
             Operation::Look(keys) => watch.take_sight(store.look(&keys)?, &keys),
             Operation::Reserve(write) => watch.take_mark(store.reserve(&write)?, &keys),
         };
-        if let Some(view) = sight.and_then(|sight| watch.judge(&sight, None, random)) {
-            return Ok(view.seam);
+        if let Some(view) = sight.and_then(|sight| watch.judge(&sight, known, random)) {
+            return Ok(view);
         }
     }
     Err(unsettled())
@@ -91,6 +106,6 @@ pub(super) fn check_name(name: &str) -> Result<()> {
 }
 
 /// Makes generators look at the fences again.
-pub(super) fn move_alarm(store: &dyn Marks) -> Result<u64> {
+pub(in crate::reserve) fn move_alarm(store: &dyn Marks) -> Result<u64> {
     store.reserve(&Reservation::add(keys::ALARM, MOVE))
 }

@@ -11,5 +11,6 @@ mod report;
 pub use floors::{Advance, Floors, Numbers, Resume};
 pub use holders::{Holder, holders, prune_labels};
 pub use marks::{Marks, settle};
+pub(super) use marks::{move_alarm, run_watch};
 pub use prune::prune;
 pub use report::{Report, report};

@@ -17,6 +17,8 @@ mod pool;
 mod postgres;
 #[cfg(feature = "redis")]
 mod redis;
+#[cfg(feature = "service")]
+mod service;
 #[cfg(any(feature = "mysql", feature = "postgres"))]
 mod sql;
 mod text;
@@ -63,6 +65,8 @@ pub fn open(text: &str) -> Result<Option<Arc<dyn Backend>>> {
         "redis" | "rediss" | "valkey" | "valkeys" => Server::<redis::Redis>::open(url),
         #[cfg(feature = "zookeeper")]
         "zk" | "zks" | "zookeeper" => Server::<zookeeper::Zookeeper>::open(url),
+        #[cfg(feature = "service")]
+        "http" | "https" => service::Service::open(url),
         _ => Ok(None),
     }
 }

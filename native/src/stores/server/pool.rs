@@ -32,6 +32,21 @@ const MAX_CANCELLING: Duration = Duration::from_secs(2);
 
 static POOLS: PerProcess<Pools> = PerProcess::new();
 
+/// What the pool needs of a connection. [`Link`] says what the two mean.
+pub(super) trait Pooled: Send + 'static {
+    const CANCELS: bool;
+
+    async fn close(self);
+}
+
+impl<L: Link> Pooled for L {
+    const CANCELS: bool = <L as Link>::CANCELS;
+
+    async fn close(self) {
+        Link::close(self).await;
+    }
+}
+
 pub(super) struct Connection<L> {
     pub runtime: Runtime,
     pub link: Option<L>,
@@ -81,7 +96,7 @@ trait Parked: Any + Send {
     fn close(self: Box<Self>);
 }
 
-impl<L: Link> Parked for Connection<L> {
+impl<L: Pooled> Parked for Connection<L> {
     fn close(mut self: Box<Self>) {
         if let Some(link) = self.link.take() {
             let _ =
@@ -104,7 +119,7 @@ impl Drop for Permit {
 
 /// Closes a connection once its request has been cancelled. It counts against the limit until then,
 /// since the server is still working for it. The caller waits for no longer than `patience`.
-fn close_when_cancelled<L: Link>(
+fn close_when_cancelled<L: Pooled>(
     connection: Box<Connection<L>>,
     permit: Permit,
     patience: Duration,
@@ -126,7 +141,7 @@ fn close_when_cancelled<L: Link>(
 
 /// Lends `work` a connection, which may be new. If the work fails, the connection is dropped, and
 /// that may take until `grace` after the deadline.
-pub(super) fn with<L: Link, T>(
+pub(super) fn with<L: Pooled, T>(
     url: &str,
     deadline: Instant,
     grace: Duration,

@@ -200,7 +200,7 @@ impl Tls {
     }
 
     /// Starts TLS on a connection to the host `name`.
-    #[cfg(any(feature = "mysql", feature = "redis"))]
+    #[cfg(any(feature = "mysql", feature = "redis", feature = "service"))]
     pub async fn secure(
         &self,
         name: &str,

@@ -144,7 +144,7 @@ impl Url {
 
     /// Whether the scheme itself asks for TLS.
     pub fn is_secure(&self) -> bool {
-        ["rediss", "valkeys", "zks"].contains(&self.kind.as_str())
+        ["rediss", "valkeys", "zks", "https"].contains(&self.kind.as_str())
             || self.has_suffix("tls")
             || self.has_suffix("ssl")
     }

@@ -1,0 +1,236 @@
+//! `tickmint serve` as a store, at `http://` or `https://`.
+//!
+//! A request that one instance does not answer goes to the next, though it may have been applied.
+//! That is no different from the core asking again, and only leaves a gap.
+
+mod http;
+
+use std::{
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
+    time::{Duration, Instant},
+};
+
+use http::Http;
+use http_body_util::Full;
+use hyper::{
+    Request, StatusCode,
+    body::Bytes,
+    header::{self, HeaderValue},
+};
+use tickmint_core::{
+    Error, Failure, Reservation, Result, Sight, err,
+    gate::{Outcome as Answer, Query},
+};
+use tokio::time::timeout_at;
+
+use super::{
+    host::Host,
+    link::{Fault, Outcome, no_answer},
+    pool::{self, Connection},
+    tls::{Mode, Tls},
+    url::{Url, fault},
+};
+use crate::stores::{Backend, Sharing, Store, wire};
+
+/// The service may have to read the store for each reservation, so more would risk the timeout.
+const BATCH: usize = 32;
+
+/// Which instance answered last, for all the clients of a URL in this process. URLs that hash to
+/// one slot only mislead each other about where to try first.
+static FIRST: [AtomicUsize; 64] = [const { AtomicUsize::new(0) }; 64];
+
+pub(super) struct Service {
+    url: Url,
+    tls: Tls,
+    /// A request for each host, with all but its body.
+    requests: Vec<Request<()>>,
+    first: &'static AtomicUsize,
+}
+
+fn request(url: &Url, host: &Host) -> Result<Request<()>> {
+    let path = format!("/{}{}", url.path, wire::PATH).replace("//", "/");
+    let usual_port = if url.is_secure() { ":443" } else { ":80" };
+    let host = host.to_string();
+    let mut request = Request::post(path)
+        .header(header::HOST, host.strip_suffix(usual_port).unwrap_or(&host))
+        .header(header::CONTENT_TYPE, "application/json")
+        .header(header::USER_AGENT, concat!("tickmint/", env!("CARGO_PKG_VERSION")));
+    if let Some(token) = &url.password {
+        let is_plain = token.bytes().all(|byte| byte.is_ascii_graphic());
+        let value = HeaderValue::try_from(format!("Bearer {token}")).ok().filter(|_| is_plain);
+        let mut value =
+            value.ok_or_else(|| fault("has a token with a space, or a character outside ASCII"))?;
+        value.set_sensitive(true);
+        request = request.header(header::AUTHORIZATION, value);
+    }
+    request.body(()).map_err(|_| fault("has a host or a path that HTTP cannot carry"))
+}
+
+impl Service {
+    pub fn open(mut url: Url) -> Result<Option<Arc<dyn Backend>>> {
+        url.check_suffixes(&[])?;
+        url.take_user_as_password();
+        if url.hosts.iter().any(|host| host.name.is_empty() || host.is_socket()) {
+            return Err(fault("needs a host, as in https://:TOKEN@ids1,ids2"));
+        }
+        url.default_port(if url.is_secure() { 443 } else { 80 })?;
+        let tls = Tls::new(&mut url, Mode::Off)?;
+        if !url.is_secure() && tls.mode != Mode::Off {
+            return Err(fault("has parameters for TLS, and so has to start with https://"));
+        }
+        url.finish()?;
+        let requests = url.hosts.iter().map(|host| request(&url, host)).collect::<Result<_>>()?;
+        let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(&url.key);
+        Ok(Some(Arc::new(Self { url, tls, requests, first: &FIRST[hash as usize % FIRST.len()] })))
+    }
+
+    /// Posts to one instance.
+    fn post(&self, index: usize, body: Bytes, deadline: Instant) -> Outcome<(StatusCode, Bytes)> {
+        let request = || self.requests[index].clone().map(|()| Full::new(body.clone()));
+        let key = format!("{index} {}", self.url.key);
+        pool::with(&key, deadline, Duration::ZERO, |connection: &mut Connection<Http>| {
+            let Connection { runtime, link, .. } = connection;
+            let exchange = async {
+                // The other side may have closed a connection while it was idle.
+                if let Some(http) = link
+                    && let Ok(reply) = http.send(request()).await
+                {
+                    return Ok(reply);
+                }
+                let http = Http::connect(&self.url.hosts[index], &self.tls).await?;
+                link.insert(http).send(request()).await
+            };
+            runtime.block_on(async {
+                timeout_at(deadline.into(), exchange).await.unwrap_or_else(|_| Err(no_answer()))
+            })
+        })
+    }
+
+    fn ask_one(&self, index: usize, queries: &[Query], share: Duration) -> Outcome<Vec<Answer>> {
+        let body = wire::write_request(queries, share).into();
+        let (status, body) = self.post(index, body, Instant::now() + share)?;
+        if status == StatusCode::OK {
+            let unknown = || Fault::Passing("its reply is not that of tickmint serve".into());
+            return wire::read_reply(&body, queries).ok_or_else(unknown);
+        }
+        let text = match wire::read_failure(&body) {
+            Some(error) => format!("{error} (HTTP {})", status.as_u16()),
+            None => format!("it answered {status}, and not as tickmint serve does"),
+        };
+        Err(match status.as_u16() {
+            408 | 429 | 500.. => Fault::Passing(text),
+            _ => Fault::Lasting(text),
+        })
+    }
+
+    /// Tries each instance once, with an equal share of the time that is left.
+    fn ask(&self, queries: &[Query], timeout: Duration) -> Result<Vec<Answer>, Failure> {
+        // Giving up a little early lets the caller's error name the instances.
+        let deadline = Instant::now() + timeout * 9 / 10;
+        let (count, first) = (self.url.hosts.len(), self.first.load(Relaxed));
+        let (mut causes, mut may_pass) = (Vec::new(), false);
+        for tried in 0..count {
+            let index = (first + tried) % count;
+            let share = deadline.saturating_duration_since(Instant::now()) / (count - tried) as u32;
+            let (text, is_passing) = match self.ask_one(index, queries, share) {
+                Ok(answers) => {
+                    self.first.store(index, Relaxed);
+                    return Ok(answers);
+                }
+                Err(Fault::Config(text)) => {
+                    return Err(Failure::Lasting(err!(
+                        InvalidConfig,
+                        "{}: {text}",
+                        self.identity()
+                    )));
+                }
+                Err(Fault::Lasting(text) | Fault::Unsafe(text)) => (text, false),
+                Err(Fault::Passing(text) | Fault::Crowded(text)) => (text, true),
+                Err(Fault::Deleted) => unreachable!("only a server's own link finds that"),
+            };
+            may_pass |= is_passing;
+            causes.push(format!("{}://{} failed: {text}", self.url.kind, self.url.hosts[index]));
+        }
+        let error = err!(StoreUnavailable, "{}", self.url.scrub(causes.join("; ")));
+        Err(failure(error.with_retryable(may_pass)))
+    }
+
+    fn refusal(&self, answer: Answer) -> Failure {
+        let (Answer::Refused(error) | Answer::Failed(error)) = answer else {
+            unreachable!("each result is of its query's kind, or an error");
+        };
+        let message = format!("{}: {}", self.identity(), self.url.scrub(error.message().into()));
+        failure(Error::new(error.code(), message).with_retryable(error.retryable()))
+    }
+
+    fn not_here(&self) -> Failure {
+        Failure::Lasting(err!(
+            InvalidConfig,
+            "{} is a service, which lets no client repair or prune; give the store behind it",
+            self.identity()
+        ))
+    }
+}
+
+fn failure(error: Error) -> Failure {
+    if error.retryable() { Failure::Passing(error) } else { Failure::Lasting(error) }
+}
+
+impl Store for Service {
+    fn reserve(&self, reservation: &Reservation, timeout: Duration) -> Result<u64, Failure> {
+        self.reserve_all(&[reservation], timeout)?.remove(0)
+    }
+}
+
+impl Backend for Service {
+    fn look(&self, keys: &[String], timeout: Duration) -> Result<Sight, Failure> {
+        match self.ask(&[Query::Look(keys.into())], timeout)?.remove(0) {
+            // The service answers only once its store has been adopted, and it sees to the trace.
+            Answer::Sight(sight) => Ok(Sight { was_used: true, ..sight }),
+            other => Err(self.refusal(other)),
+        }
+    }
+
+    fn sharing(&self) -> Sharing {
+        Sharing { key: self.url.key.as_str().into(), calls: pool::MAX_CONNECTIONS, batch: BATCH }
+    }
+
+    fn reserve_all(
+        &self,
+        reservations: &[&Reservation],
+        timeout: Duration,
+    ) -> Result<Vec<Result<u64, Failure>>, Failure> {
+        let queries: Vec<_> =
+            reservations.iter().map(|&each| Query::Reserve(each.clone())).collect();
+        let mark = |answer| match answer {
+            Answer::Mark(mark) => Ok(mark),
+            other => Err(self.refusal(other)),
+        };
+        Ok(self.ask(&queries, timeout)?.into_iter().map(mark).collect())
+    }
+
+    fn list(&self, prefix: &str, timeout: Duration) -> Result<Vec<(String, u64)>, Failure> {
+        match self.ask(&[Query::List(prefix.into())], timeout)?.remove(0) {
+            Answer::Keys(keys) => Ok(keys),
+            other => Err(self.refusal(other)),
+        }
+    }
+
+    fn delete(&self, _keys: &[String], _timeout: Duration) -> Result<(), Failure> {
+        Err(self.not_here())
+    }
+
+    fn create(&self, is_repair: bool, _timeout: Duration) -> Result<(), Failure> {
+        if is_repair { Err(self.not_here()) } else { Ok(()) }
+    }
+
+    fn identity(&self) -> String {
+        let mut hosts: Vec<_> = self.url.hosts.iter().map(Host::to_string).collect();
+        hosts.sort();
+        format!("{}://{}/{}", self.url.kind, hosts.join(","), self.url.path)
+    }
+}
