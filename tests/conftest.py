@@ -38,7 +38,11 @@ def database(request, servers):
 def url(request, servers, tmp_path):
     """An empty store of each kind. A test may also ask for one behind the service."""
     kind = request.param.removesuffix(SERVED)
-    url = str(tmp_path / "ids.db") if kind == "sqlite" else servers(kind).url(servers(kind).new_store())
+    url = (
+        str(tmp_path / "ids.db")
+        if kind == "sqlite"
+        else servers(kind).url(servers(kind).new_store())
+    )
     if kind == request.param:
         yield url
     else:

@@ -78,7 +78,9 @@ class Scene(contextlib.ExitStack):
     def __init__(self, site, kind):
         super().__init__()
         self.site, self.names = site, [site.new_store() for _ in range(3)]
-        urls = [self.enter_context(front(kind, site.url(name), next(site.paths))) for name in self.names]
+        urls = [
+            self.enter_context(front(kind, site.url(name), next(site.paths))) for name in self.names
+        ]
         self.stopped = stopped_clocks()
         self.stores = {
             label: self.enter_context(Store(url, KINDS | ERASED | self.stopped))
@@ -125,8 +127,9 @@ class Scene(contextlib.ExitStack):
 
 
 @pytest.mark.parametrize(
-    ("kind", "loss"), [(kind, loss) for kind in LOSSES for loss in LOSSES[kind] if loss != "drop"]
-    + [("postgres" + SERVED, "failover"), ("default_redis" + SERVED, "crash")]
+    ("kind", "loss"),
+    [(kind, loss) for kind in LOSSES for loss in LOSSES[kind] if loss != "drop"]
+    + [("postgres" + SERVED, "failover"), ("default_redis" + SERVED, "crash")],
 )
 def test_lost_writes_repeat_nothing_and_issuing_resumes(kind, loss, sites):
     with Scene(sites(kind), kind) as scene:

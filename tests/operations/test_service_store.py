@@ -72,7 +72,7 @@ def test_the_variable_and_the_commands_take_the_url(service, monkeypatch):
     monkeypatch.setenv("TICKMINT_STORE", service.url(WEB))
     assert Segments(name="web").next_id() == 1
     check_store(BuiltInStore(service.url(WEB)))
-    first = tickmint("next", "snowflake", "--name", "web").strip()
+    first = tickmint("next", "--name", "web").strip()
     assert socket.gethostname()[:8] in tickmint(
         "inspect", first, "--name", "web", "--store", service.url(WEB)
     )
@@ -93,7 +93,7 @@ def test_a_token_has_its_names_and_its_cap(service):
     with fails("invalid_config", "may not use the name payments"):
         Segments(store=service.url(WEB), name="payments").next_id()
     for key in "alarm/store", "fence/time", "seam/time", "segment/payments", "fence/segment/web":
-        with pytest.raises(TickmintError, match="no client|may not use|only by the margin"):
+        with pytest.raises(TickmintError, match=r"no client|may not use|only by the margin"):
             store.reserve(key, 0, 1 << 40, MAX_MARK)
     with fails("invalid_config", "may take 500 at once"):
         store.reserve("segment/web", 1, 501, MAX_MARK)
@@ -163,7 +163,11 @@ def test_a_request_carries_several_operations_and_each_has_its_own_result(servic
     first, refused, look, second = body["results"]
     assert (status, first, second) == (200, {"mark": "0"}, {"mark": "6"})
     assert (refused["error"]["code"], refused["error"]["retryable"]) == ("invalid_config", False)
-    assert look == {"marks": ["11"], "cap": "500", "unix_ms": pytest.approx(time.time() * 1e3, 1e-7)}
+    assert look == {
+        "marks": ["11"],
+        "cap": "500",
+        "unix_ms": pytest.approx(time.time() * 1e3, 1e-7),
+    }
 
 
 def test_the_manuals_request_gets_the_manuals_reply(service):

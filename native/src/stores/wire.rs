@@ -15,6 +15,7 @@ const MAX_OPERATIONS: usize = 256;
 /// In all the looks of a request.
 const MAX_KEYS: usize = 4096;
 const DEFAULT_TIMEOUT_MS: u64 = 5000;
+const MIN_TIMEOUT_MS: u64 = 1000;
 const MAX_TIMEOUT_MS: u64 = 30_000;
 
 /// Marks are decimal strings, since JSON readers round large numbers.
@@ -86,7 +87,7 @@ pub fn read_request(body: &[u8]) -> Result<(Vec<Query>, Duration)> {
         ));
     }
     let timeout_ms = request["timeout_ms"].as_f64().map_or(DEFAULT_TIMEOUT_MS, |ms| ms as u64);
-    Ok((queries, Duration::from_millis(timeout_ms.min(MAX_TIMEOUT_MS))))
+    Ok((queries, Duration::from_millis(timeout_ms.clamp(MIN_TIMEOUT_MS, MAX_TIMEOUT_MS))))
 }
 
 /// The body of a reply.
