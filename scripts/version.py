@@ -8,6 +8,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 POM = r"<artifactId>tickmint</artifactId>\s*<version>"
+STARTER = r"<artifactId>tickmint-spring-boot-starter</artifactId>\s*<version>"
 # What stands before the version in each file. The wheel takes Cargo's.
 PLACES = {
     "Cargo.toml": r'(?:\n|path = "\w+", )version = "',
@@ -16,6 +17,10 @@ PLACES = {
     "bindings-uniffi/jvm/pom.xml": POM,
     "tests/jvm/pom.xml": POM,
     "bench/jvm/pom.xml": POM,
+    "spring-boot-starter/pom.xml": STARTER,
+    "spring-boot-starter/tests/project/pom.xml": STARTER,
+    "examples/shop/spring/pom.xml": STARTER,
+    "docs/spring.md": STARTER,
     "docs/jvm.md": r"tickmint[-:]",
     "examples/deploy/Dockerfile": r"tickmint:",
     "examples/deploy/deployment.yml": r"tickmint:",
