@@ -18,7 +18,7 @@ NATIVE := $(CORE) native/Cargo.toml $(shell find native/src -name '*.rs')
 CLI := cli/Cargo.toml $(shell find cli/src -type f)
 
 include bindings-python/rules.mk bindings-wasm/rules.mk bindings-node/rules.mk
-include bindings-uniffi/rules.mk
+include bindings-uniffi/rules.mk spring-boot-starter/rules.mk
 
 # It needs neither servers nor the command, and so builds without them.
 demo: build/python-build
@@ -33,7 +33,7 @@ dist: build/wheel-built $(SDIST) $(TARBALL) $(JAR) dist/tickmint
 release: $(SDIST) $(TARBALL) build/uniffi/generated
 	rm -rf dist/release && mkdir dist/release
 	cp -r build/release/jvm/* build/uniffi/resources && $(MAKE) --always-make --old-file=build/uniffi/generated $(JAR)
-	cp $(SDIST) $(JAR) build/release/python/* dist/release
+	$(MAKE) $(STARTER) && cp $(SDIST) $(JAR) $(STARTER) build/release/python/* dist/release
 	node scripts/npm-packages.mjs $(TARBALL) build/release/addons dist/release
 
 dist/tickmint: $(NATIVE) $(CLI)

@@ -124,7 +124,7 @@ REPEATS = [
         "seam.origin != known.seam.origin &&",
         "false &&",
     ),
-    ("a certain loss stops released clients", WATCH, "|| self.went_back_after.is_some()", ""),
+    ("a certain loss stops released clients", WATCH, "self.went_back_after.is_some() || ", ""),
     ("a counter skips what it has used", MARGIN, ".saturating_add(used)", ""),
     (
         "a counter skips a minimum",
@@ -165,7 +165,7 @@ REPEATS = [
     ),
     ("a serial is used only from the floor on", SKIP, "        start >= floor\n", "        true\n"),
     ("a seam covers the periods of every zone", ORDERS, "start - EAST_MS - EARLY_MS", "start"),
-    ("a pruned period is closed", ORDERS, "self.fences.pruned.max(marks[0] as i64)", "0"),
+    ("a pruned period is closed", ORDERS, "self.pruned.max(marks[0] as i64)", "0"),
     (
         "segments go on from their floor",
         SEGMENTS,
@@ -223,6 +223,7 @@ REPEATS = [
     ("a fence allows for the skew of clocks", CLASSES, "seam.unix_ms + SKEW_MS", "seam.unix_ms"),
     ("a fence allows for the generator's own reach", CLASSES, ".max(own_ms)", ""),
     ("stamps go on above the fence", HLC, "if seam.unix_ms > self.seam_ms {", "if false {"),
+    ("a fence allows for a node's own reach", HLC, "self.reach_ms.max(own_ms)", "self.reach_ms"),
     (
         "a clock records how far its stamps lead",
         HLC,

@@ -17,7 +17,7 @@ python -m pytest --quiet bindings-python/tests/test_conformance.py
   node --test js/engines.test.mjs
 )
 
-mvn --batch-mode --quiet org.apache.maven.plugins:maven-install-plugin:3.2.0:install-file -Dfile="$(ls "$release"/*.jar)"
+mvn --batch-mode --quiet org.apache.maven.plugins:maven-install-plugin:3.2.0:install-file -Dfile="$(ls "$release"/tickmint-[0-9]*.jar)"
 rm -rf build/release-jvm && mkdir -p build/release-jvm/src/test/java
 cp -r tests/jvm/pom.xml conformance build/release-jvm
 cp tests/jvm/src/test/java/ConformanceTest.java build/release-jvm/src/test/java

@@ -10,6 +10,7 @@ use tickmint::{
 use tickmint_core::err;
 
 use crate::{
+    holder::{self, Holders, Lookup},
     json,
     output::{Output, Stop, shown},
     public::Keys,
@@ -18,6 +19,7 @@ use crate::{
 pub const EXAMPLES: &str = "Examples:
   tickmint inspect 175928847299117063 --layout discord
   tickmint inspect 175928847299117063      (lists every reading whose time is plausible)
+  tickmint inspect 928471153229283337 --store postgres://db/shop      (names who issued it)
   tickmint inspect '2310 1514 0100 0012 342' 2023-10-15T14:00:00.000Z-002A-phone
   tickmint inspect 017f22e2-79b0-7cc3-98c4-dc0c0c07398f ord_0004w86bb0g40076 RF18539007547034";
 
@@ -41,6 +43,8 @@ pub struct Arguments {
     form: TextForm,
     #[command(flatten)]
     keys: Keys,
+    #[command(flatten)]
+    lookup: Lookup,
 }
 
 /// What a value is read as, and its parts.
@@ -56,6 +60,16 @@ fn readings(text: &str, arguments: &Arguments) -> Result<Vec<Reading>> {
     };
     let inner = inner.and_then(|inner| number_readings(&inner, TextForm::Decimal, arguments).ok());
     Ok([reading].into_iter().chain(inner.into_iter().flatten()).collect())
+}
+
+/// The reading of an ID, or of the one inside a public ID, with its holders.
+fn held_reading(text: &str, arguments: &Arguments, holders: &Holders) -> Result<Vec<Reading>> {
+    let id = match marked_reading(text, &arguments.keys) {
+        Some(Ok((_, Some(inner)))) => TextForm::Decimal.decode(&inner)?,
+        _ => arguments.form.decode(text)?,
+    };
+    let layout = arguments.layout.clone().map_or_else(|| Layout::preset("default"), Ok)?;
+    Ok(vec![("ID".into(), holders.parts(&layout, id)?)])
 }
 
 /// The reading of a text whose looks tell its kind, with the ID or number that it holds.
@@ -169,14 +183,19 @@ fn describe(parts: &Value) -> String {
     let names =
         ["sequence", "serial", "counter", "node", "prefix", "version", "uuid", "ulid", "number"];
     let id = parts.get("prefix").and_then(|_| named("id"));
-    let rest = names.into_iter().filter_map(named).chain(id);
+    let rest = names.into_iter().filter_map(named).chain(id).chain(holder::describe(parts));
     time.chain(fields).chain(rest).collect::<Vec<_>>().join("  ")
 }
 
 pub fn run(arguments: Arguments, output: &mut Output) -> Result<(), Stop> {
-    let mut result = Ok(());
+    let (mut result, holders) = (Ok(()), arguments.lookup.open()?);
     for text in &arguments.values {
-        match readings(text, &arguments) {
+        let found = match &holders {
+            Some(holders) => held_reading(text, &arguments, holders),
+            None => readings(text, &arguments),
+        };
+        match found {
+            Err(error) if error.retryable() => return Err(error.into()),
             Ok(readings) => {
                 for (kind, mut parts) in readings {
                     let line = format!("{}  {kind:<15}  {}", shown(text), describe(&parts));

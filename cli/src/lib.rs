@@ -2,6 +2,7 @@
 
 mod check;
 mod doctor;
+mod holder;
 mod inspect;
 mod json;
 mod next;

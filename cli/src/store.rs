@@ -83,7 +83,10 @@ enum Command {
     Prune {
         #[command(flatten)]
         orders: Orders,
-        /// Periods that ended less long ago stay
+        /// Delete the labels that `inspect --store` reads instead, of all Snowflake names
+        #[arg(long)]
+        labels: bool,
+        /// Periods that ended less long ago stay, and so do the labels that IDs of that time need
         #[arg(long, default_value_t = 30)]
         keep_days: u32,
     },
@@ -221,9 +224,12 @@ pub fn run(
             }
             Ok(())
         }
-        Command::Prune { orders: Orders { name, format, scramble_key }, keep_days } => {
-            let deleted =
-                admin::prune(&store, &name, &format, scramble_key.as_deref(), keep_days, now_ms)?;
+        Command::Prune { orders: Orders { name, format, scramble_key }, labels, keep_days } => {
+            let deleted = if labels {
+                admin::prune_labels(&store, keep_days, now_ms)?
+            } else {
+                admin::prune(&store, &name, &format, scramble_key.as_deref(), keep_days, now_ms)?
+            };
             Ok(output
                 .line(format_args!("{deleted} keys deleted"), || json!({ "deleted": deleted }))?)
         }

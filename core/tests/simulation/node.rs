@@ -15,6 +15,8 @@ pub struct Node {
     rising: bool,
     pub highest: i64,
     callers: Vec<Caller>,
+    /// It makes no new call before this, and so lives on what it reserves between calls.
+    pub quiet_until_ms: u64,
     /// When a call last succeeded, and when one last failed.
     pub served_ms: u64,
     pub failed: Option<(u64, String)>,
@@ -39,6 +41,7 @@ impl Node {
             rising,
             highest: 0,
             callers: Vec::new(),
+            quiet_until_ms: 0,
             served_ms: 0,
             failed: None,
             dipped: None,
@@ -76,7 +79,7 @@ impl Node {
             _ => (Want::Values(count), 0),
         };
         let call = config.call(want).unwrap();
-        if self.callers.len() < 3 {
+        if self.callers.len() < 3 && now_ms >= self.quiet_until_ms {
             self.callers.push(Caller { call, floor: self.highest.max(remote), started_ms: now_ms });
         }
     }

@@ -210,6 +210,7 @@ impl World {
             match random.u32(..1500) {
                 0..2 => node.crash(random.u64(..)),
                 2 => node.drop_reserved(random.u64(..)),
+                3 => node.quiet_until_ms = now_ms + random.u64(..12_000),
                 _ => {}
             }
         }

@@ -125,6 +125,27 @@ fn a_clock_with_a_given_node_goes_on_above_its_lost_stamps() {
 }
 
 #[test]
+fn a_copy_of_a_node_keeps_out_of_a_long_grant_whose_record_was_lost() {
+    let mut site = Site::new(Store::default());
+    let (backup, node) = (site.store.backup(), [("node", text("a"))]);
+    let mut survivor = site.start(Kind::Hlc, &node);
+    for _ in 0..2 {
+        site.draw(&mut survivor, 1).unwrap();
+        site.store.now_ms += 1000;
+    }
+    site.store.restore(&backup);
+    let mut copy = site.start(Kind::Hlc, &node);
+    // The survivor is cut off, and goes on from its grant.
+    for _ in 0..300 {
+        site.store.now_ms += 100;
+        site.draw(&mut copy, 1).unwrap();
+        let mut call = survivor.config().call(Want::Value).unwrap();
+        assert_eq!(survivor.take(&mut call, site.now()).unwrap(), Step::Done);
+        site.note([call.value()]);
+    }
+}
+
+#[test]
 fn a_claim_that_reveals_a_seam_is_not_used() {
     let mut site = Site::new(Store::default());
     let mut survivor = site.start(Kind::Snowflake, &numbers(8, 9));
