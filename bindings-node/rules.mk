@@ -20,7 +20,7 @@ build/tests-tools build/tests/bundlers-tools build/tests/frameworks/migrators-to
 
 js: $(JS_BUILT) $(ADDON)
 
-$(JS_BUILT): $(addprefix $(GENERATED)/,full_bg.wasm checks_bg.wasm testing_bg.wasm) package.json \
+$(JS_BUILT): $(WASM_MODULES) package.json \
 		$(shell find bindings-node/src -type f) $(addprefix bindings-node/,build.js tsconfig.json)
 	rm -rf bindings-node/dist/{esm,cjs,workerd} $(GENERATED)/types
 	cd bindings-node && $(NPM_BIN)/tsc && node build.js

@@ -17,7 +17,7 @@ import type { Health } from "./health.js";
 import { openWasm } from "./wasm-engine.js";
 
 type Handle = object;
-type Special = "quick" | "quickText" | "quickAbove" | "wait" | "pause" | "snapshot";
+type Special = "quick" | "quickText" | "quickAbove" | "wait" | "pause" | "snapshot" | "send";
 /** The functions of `addon/lib.rs`. Most are a method of `Engine`, with the handle first. */
 type Addon = {
   start(emit: (message: string) => void): void;
@@ -47,7 +47,7 @@ function load(): Addon {
 }
 
 /** Opens an engine in the addon, or in wasm if that does not load. */
-export const openNative: OpenEngine = (kind, options) => {
+export const openNative: OpenEngine = (kind, options, module) => {
   const shared = globalThis as { [LOADED]?: Addon };
   try {
     shared[LOADED] ??= load();
@@ -55,7 +55,7 @@ export const openNative: OpenEngine = (kind, options) => {
     const remedy =
       'If this code is bundled, keep the package external and deploy it too: serverExternalPackages: ["tickmint"] ' +
       "in Next.js, externals in webpack, ssr.external in Vite, --external:tickmint in esbuild";
-    return openWasm(kind, options, `The addon did not load (${error}). ${remedy}`);
+    return openWasm(kind, options, module, `The addon did not load (${error}). ${remedy}`);
   }
   return new AddonEngine(shared[LOADED], shared[LOADED].open(kind, options.flat()));
 };
@@ -121,7 +121,7 @@ class AddonEngine implements Engine {
   abandon(token: number): void {
     this.addon.abandon(this.handle, token);
   }
-  poll(): Request | null {
+  poll(): Request | number | null {
     return this.addon.poll(this.handle);
   }
   answer(request: number, mark?: bigint, history?: string): void {

@@ -23,7 +23,7 @@ export function isWhole(value: unknown): value is number | bigint {
   return typeof value === "bigint" || Number.isSafeInteger(value);
 }
 
-const WIDEST = /* @__PURE__ */ BigInt(2 ** 100);
+const WIDEST = 0x10_0000_0000_0000_0000_0000_0000n;
 
 /** A bigint that fits Rust's `i128`. One that is too large for any argument stays too large. */
 export function wide(value: number | bigint): bigint {

@@ -1,7 +1,6 @@
 import { SCRATCH_LENGTH, wrongType } from "./arguments.js";
 import { lift, rust } from "./errors.js";
-import { instance, wasm } from "./module.js";
-import { put } from "./scratch.js";
+import { ORDERS } from "./modules.js";
 
 /** A check digit over strict ASCII. */
 export interface CheckDigit {
@@ -13,7 +12,7 @@ export interface CheckDigit {
 
 /** The first call replaces this with the module's own function, which spares later calls a look-up. */
 let isScratchValid = (way: number, length: number): number => {
-  isScratchValid = instance().is_valid;
+  isScratchValid = ORDERS.wasm.raw.is_valid;
   return isScratchValid(way, length);
 };
 
@@ -21,13 +20,13 @@ function checkDigit(way: number): CheckDigit {
   return {
     checkDigit(body) {
       if (typeof body !== "string") throw wrongType("body", "a string", body);
-      return String.fromCharCode(rust(() => wasm().check_digit(way, body)));
+      return String.fromCharCode(rust(() => ORDERS.wasm.check_digit(way, body)));
     },
     isValid(text) {
       if (typeof text !== "string") throw wrongType("text", "a string", text);
       try {
-        if (text.length > SCRATCH_LENGTH) return wasm().is_long_valid(way, text);
-        return isScratchValid(way, put(text)) !== 0;
+        if (text.length > SCRATCH_LENGTH) return ORDERS.wasm.is_long_valid(way, text);
+        return isScratchValid(way, ORDERS.put(text)) !== 0;
       } catch (thrown) {
         throw lift(thrown);
       }
@@ -36,8 +35,8 @@ function checkDigit(way: number): CheckDigit {
 }
 
 /** ISO/IEC 7812, as on payment cards. */
-export const luhn: CheckDigit = checkDigit(0);
+export const luhn: CheckDigit = /* @__PURE__ */ checkDigit(0);
 /** Luhn with the doubling one place late, for numbers that were issued with that mistake. */
-export const luhnShifted: CheckDigit = checkDigit(1);
+export const luhnShifted: CheckDigit = /* @__PURE__ */ checkDigit(1);
 /** Damm's, which catches every swap of neighbours. */
-export const damm: CheckDigit = checkDigit(2);
+export const damm: CheckDigit = /* @__PURE__ */ checkDigit(2);

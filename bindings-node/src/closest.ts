@@ -1,6 +1,6 @@
 import { text, wrongType } from "./arguments.js";
 import { rust } from "./errors.js";
-import { wasm } from "./module.js";
+import { ORDERS } from "./modules.js";
 
 /**
  * The number in `among` that `input` is, or misses by one wrong, missing, extra or swapped digit.
@@ -14,5 +14,5 @@ export function closest(input: string, among: Iterable<string>): string | undefi
     throw wrongType("among", "a list of order numbers", among);
   const numbers = [...among];
   const [typed, texts] = [text("input", input), numbers.map((each) => text("among", each))];
-  return numbers[rust(() => wasm().closest(typed, texts))];
+  return numbers[rust(() => ORDERS.wasm.closest(typed, texts))];
 }

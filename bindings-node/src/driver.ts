@@ -13,6 +13,7 @@ import {
 import { lift, rust, TickmintError } from "./errors.js";
 import type { Health } from "./health.js";
 import { Host, Thrown } from "./host.js";
+import type { EngineModule } from "./modules.js";
 import { entries } from "./options.js";
 import { openWasm } from "./wasm-engine.js";
 
@@ -31,7 +32,7 @@ export function useEngine(engine: OpenEngine): void {
 function notReady(field: "clock" | "worker" | "store"): TickmintError {
   return new TickmintError(
     "not_ready",
-    `the ${field} callback returns a promise, which a plain method cannot wait for; await the method's Async twin`,
+    `the ${field} answers with a promise, which a plain method cannot wait for; await the method's Async twin`,
     { field },
   );
 }
@@ -43,9 +44,9 @@ export class Driver {
   readonly #freeTokens: number[] = [];
   #lastToken = BLOCKING;
 
-  constructor(kind: Kind, options: object = {}) {
+  constructor(kind: Kind, module: EngineModule, options: object = {}) {
     const given = entries(options);
-    this.engine = rust(() => open(kind, given));
+    this.engine = rust(() => open(kind, given, module));
     this.description = rust(() => this.engine.describe());
     this.host = new Host(this.engine, options, this.description.timeoutMs);
   }

@@ -1,6 +1,7 @@
 // What the driver needs of Rust, from the addon or from wasm. Both convert with `../shared`.
 import type { Stats } from "./declared/reports.js";
 import type { Health } from "./health.js";
+import type { EngineModule } from "./modules.js";
 
 export type Kind = "snowflake" | "segments" | "orders" | "hlc";
 
@@ -23,14 +24,17 @@ export type Result = bigint | string | BigInt64Array | null;
 /** The steps that ask for a callback. A positive step is the longest time to wait, in ms. */
 export const Step = { ReadClock: -1, AskWorker: -2 } as const;
 
-/** A reservation for a host store. A look also asks for the store's history, and does so first. */
+/** A reservation or a look. A host store does a look as its history, and then the reservation. */
 export interface Request {
   ticket: number;
+  /** After this long the answer is ignored. */
+  timeoutMs: number;
   key: string;
   floor: bigint;
   count: bigint;
   limit: bigint;
-  isLook: boolean;
+  /** The keys that a look reads. */
+  look: string[] | null;
 }
 
 export interface Description {
@@ -76,7 +80,10 @@ export interface Engine {
   pause(token: number, ms: number): Promise<void>;
   /** Forgets the call under `token`. */
   abandon(token: number): void;
-  poll(): Request | null;
+  /** The next request, or in how many ms to ask again. */
+  poll(): Request | number | null;
+  /** Carries requests to the service and answers them, if JavaScript has to. It never rejects. */
+  readonly send?: (requests: Request[]) => Promise<void>;
   /** `mark` is left out if the store gave none. A look has a `history`, which may be empty. */
   answer(request: number, mark?: bigint, history?: string): void;
   /** Says that the store has thrown, and whether its data is lost. Returns the ticket. */
@@ -91,4 +98,4 @@ export interface Engine {
   close(): void;
 }
 
-export type OpenEngine = (kind: Kind, options: Entry[]) => Engine;
+export type OpenEngine = (kind: Kind, options: Entry[], module: EngineModule) => Engine;

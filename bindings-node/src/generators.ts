@@ -12,7 +12,9 @@ import { rust } from "./errors.js";
 import type { Health } from "./health.js";
 import { Layout } from "./layout.js";
 import { OrderFormat } from "./orders.js";
-import { type Id, toId, toStamp } from "./values.js";
+import { type Id, toId } from "./id.js";
+import { type EngineModule, HLC, IDS, ORDERS } from "./modules.js";
+import { toStamp } from "./stamp.js";
 
 const size = (count: number): number => Number(whole("count", count));
 
@@ -26,9 +28,10 @@ export abstract class Generator {
   /** @internal */
   declare readonly driver: Driver;
 
-  protected constructor(kind: Kind, options?: object) {
+  /** @internal */
+  protected constructor(kind: Kind, module: EngineModule, options?: object) {
     // Not enumerable, so that logging a generator shows nothing of its store.
-    Object.defineProperty(this, "driver", { value: new Driver(kind, options) });
+    Object.defineProperty(this, "driver", { value: new Driver(kind, module, options) });
   }
 
   /** Makes a generator and warms it. */
@@ -134,7 +137,7 @@ export class Snowflake extends IdGenerator {
   #layout: Layout | undefined;
 
   constructor(options?: SnowflakeOptions) {
-    super("snowflake", options);
+    super("snowflake", IDS, options);
   }
 
   /** The layout, for decoding. */
@@ -147,7 +150,7 @@ export class Snowflake extends IdGenerator {
 /** Small IDs, counted up from blocks that the store grants. */
 export class Segments extends IdGenerator {
   constructor(options?: SegmentsOptions) {
-    super("segments", options);
+    super("segments", IDS, options);
   }
 }
 
@@ -177,7 +180,7 @@ export class OrderNumbers extends Generator {
   #format: OrderFormat | undefined;
 
   constructor(options?: OrderNumbersOptions) {
-    super("orders", options);
+    super("orders", ORDERS, options);
   }
 
   /** The format, for parsing. */
@@ -206,7 +209,7 @@ export class OrderNumbers extends Generator {
 /** A hybrid logical clock. Its stamps are `unixMs << 16 | counter`, and `Stamp` takes them apart. */
 export class Hlc extends Generator {
   constructor(options?: HlcOptions) {
-    super("hlc", options);
+    super("hlc", HLC, options);
   }
 
   /** A stamp above all that this clock has issued or seen. */
@@ -223,7 +226,7 @@ export class Hlc extends Generator {
   update(stamp: Id): bigint {
     const { driver } = this;
     const quick =
-      typeof stamp !== "string" && driver.host.isQuick && driver.engine.quickAbove(toId(stamp));
+      typeof stamp !== "string" && driver.host.isQuick && driver.engine.quickAbove(toId(stamp, HLC));
     return quick || driver.block<bigint>(Want.Update, 1, [toStamp(stamp)]);
   }
 

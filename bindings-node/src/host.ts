@@ -1,5 +1,6 @@
 // Calling the host's clock, worker callback and store, which may throw, re-enter or give promises.
 import { isWhole, wide } from "./arguments.js";
+import { outliveRequest, Reminder } from "./background.js";
 import { type Clock, DEVICE, type Store } from "./callbacks.js";
 import type { SnowflakeOptions } from "./declared/options.js";
 import { type Engine, type Request, Step } from "./engine.js";
@@ -50,6 +51,7 @@ export class Host {
   readonly #store: Store | undefined;
   readonly #worker: (() => unknown) | undefined;
   #clock: Clock | undefined;
+  #reminder: Reminder | undefined;
   /** A promise of the worker callback's, and then its number, until a call has taken that. */
   #awaited: Outcome<bigint> | undefined;
 
@@ -138,23 +140,33 @@ export class Host {
 
   /** Sends the requests that are due, and returns whether any was answered at once. */
   refill(): boolean {
+    const [store, { send }] = [this.#store, this.#engine];
+    if (this.inside || !(store || send)) return false;
     let answered = false;
-    while (this.#store !== undefined && !this.inside) {
-      const request = this.#engine.poll();
-      if (request === null) break;
-      const sending = this.#send(this.#store, request);
-      if (sending === undefined) {
-        answered = true;
-        continue;
-      }
-      [this.promised, this.isQuick] = [true, false];
-      // If the engine fails here, the calls that wait meet the same fault and report it.
-      sending.then(() => this.refill()).catch(() => {});
+    let together: Request[] | undefined;
+    let request = this.#engine.poll();
+    for (; typeof request === "object" && request !== null; request = this.#engine.poll()) {
+      if (store) answered = this.#follow(this.#send(store, request)) || answered;
+      else together = [...(together ?? []), request];
+    }
+    if (send && together) this.#follow(send(together));
+    if (request !== null) {
+      this.#reminder ??= new Reminder(this);
+      this.#reminder.set(request);
     }
     return answered;
   }
 
-  #send(store: Store, { ticket, key, floor, count, limit, isLook }: Request): Sending {
+  /** Refills again once the store has answered. Returns whether it has done so already. */
+  #follow(sending: Sending): boolean {
+    if (sending === undefined) return true;
+    [this.promised, this.isQuick] = [true, false];
+    // If the engine fails here, the calls that wait meet the same fault and report it.
+    outliveRequest(sending.then(() => this.refill()).catch(() => {}));
+    return false;
+  }
+
+  #send(store: Store, { ticket, key, floor, count, limit, look }: Request): Sending {
     const then = <T>(outcome: Outcome<T>, next: (value: T) => Sending): Sending => {
       if (outcome instanceof Promise) return outcome.then((settled) => then(settled, next));
       if (!(outcome instanceof Thrown)) return next(outcome);
@@ -168,7 +180,7 @@ export class Host {
         this.#call(() => store.reserve(key, floor, count, limit), toMark),
         (mark) => void this.#engine.answer(ticket, mark, history),
       );
-    if (!isLook) return reserve();
+    if (!look) return reserve();
     return then(
       this.#call(() => store.history?.(), toHistory),
       (history) => (history === undefined ? void this.#engine.answer(ticket) : reserve(history)),

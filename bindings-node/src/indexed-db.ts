@@ -1,7 +1,6 @@
 import { text } from "./arguments.js";
 import { DEVICE, type Store } from "./callbacks.js";
-import { rust, TickmintError } from "./errors.js";
-import { wasm } from "./module.js";
+import { TickmintError } from "./errors.js";
 
 /** The version of the database. `docs/formats.md` describes it. */
 const FORMAT = 1;
@@ -64,10 +63,10 @@ export class IndexedDbStore implements Store {
       const read = marks.get(key);
       read.onsuccess = () => {
         const old = read.result ?? 0n;
-        const mark =
-          typeof old === "bigint" ? rust(() => wasm().next_mark(old, floor, count, limit)) : old;
-        if (mark !== old) marks.put(mark, key);
         transaction.oncomplete = () => resolve(typeof old === "bigint" ? old : -1n);
+        if (typeof old !== "bigint") return;
+        const mark = (old > floor ? old : floor) + count;
+        if (mark <= limit && mark !== old) marks.put(mark, key);
       };
       transaction.onabort = () => reject(transaction.error);
     });

@@ -1,9 +1,8 @@
-import type * as glue from "../generated/full.js";
+import type * as glue from "../generated/ids.js";
 import { text, whole, wrongType } from "./arguments.js";
 import { rust } from "./errors.js";
-import { wasm } from "./module.js";
-import { givenNumbers } from "./scratch.js";
-import { type Id, toId } from "./values.js";
+import { IDS } from "./modules.js";
+import { type Id, toId } from "./id.js";
 
 /** What an ID holds. */
 export class Parts {
@@ -71,7 +70,7 @@ export class Layout {
     if (epochMs !== undefined) words.push(`epoch_ms=${whole("epochMs", epochMs)}`);
     if (tickMs !== undefined) words.push(`tick_ms=${whole("tickMs", tickMs)}`);
     if (workerFields !== undefined) words.push(`workers=${workerFields}`);
-    this.#layout = rust(() => new (wasm().Layout)(words.join(" ")));
+    this.#layout = rust(() => new IDS.wasm.Layout(words.join(" ")));
     const described = rust(() => this.#layout.describe());
     ({ epochMs: this.epochMs, tickMs: this.tickMs, endMs: this.endMs } = described);
     ({ workers: this.workers, idsPerTick: this.idsPerTick } = described);
@@ -84,14 +83,14 @@ export class Layout {
   }
 
   static presetNames(): string[] {
-    return rust(() => wasm().preset_names());
+    return rust(() => IDS.wasm.preset_names());
   }
 
   /** Takes an ID apart. */
   decode(id: Id): Parts {
-    const value = toId(id);
+    const value = toId(id, IDS);
     rust(() => this.#layout.decode(value));
-    return new Parts(value, givenNumbers(), this.#names);
+    return new Parts(value, IDS.numbers, this.#names);
   }
 
   /** `[low, high]` for `WHERE id >= low AND id < high`. */

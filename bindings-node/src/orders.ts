@@ -1,9 +1,8 @@
-import type { Parser } from "../generated/full.js";
+import type { Parser } from "../generated/orders.js";
 import { text } from "./arguments.js";
 import type { ErrorCode, Facts } from "./declared/reports.js";
 import { lift, rust, TickmintError } from "./errors.js";
-import { wasm } from "./module.js";
-import { givenNumbers, givenText, put } from "./scratch.js";
+import { ORDERS } from "./modules.js";
 
 /** What an order number holds. */
 export interface OrderNumber {
@@ -22,7 +21,7 @@ export interface OrderNumber {
 export type OrderCheck =
   ({ ok: true } & OrderNumber) | ({ ok: false; code: ErrorCode; message: string } & Facts);
 
-const TWO_DIGITS = Array.from({ length: 100 }, (_, n) => (n < 10 ? `0${n}` : `${n}`));
+const TWO_DIGITS = /* @__PURE__ */ Array.from({ length: 100 }, (_, n) => `${n}`.padStart(2, "0"));
 
 function period(numbers: Float64Array): string {
   const year = TWO_DIGITS[Math.floor(numbers[2] / 100)] + TWO_DIGITS[numbers[2] % 100];
@@ -42,13 +41,13 @@ export abstract class OrderReader {
 
   /** Reads a number as people type and paste it, or throws the cause and position. */
   parse(input: string): OrderNumber {
-    const changed = rust(() => this.#parser.parse(put(text("input", input))));
-    const numbers = givenNumbers();
+    const changed = rust(() => this.#parser.parse(ORDERS.put(text("input", input))));
+    const numbers = ORDERS.numbers;
     const { template, fieldNames } = this.formats[numbers[0]];
     const fields: Record<string, number> = {};
     for (let at = 0; at < fieldNames.length; at++) fields[fieldNames[at]] = numbers[7 + at];
     return {
-      text: changed ? givenText(changed) : input,
+      text: changed ? ORDERS.text(changed) : input,
       serial: numbers[1],
       fields,
       period: numbers[2] ? period(numbers) : null,
@@ -70,7 +69,7 @@ export abstract class OrderReader {
   /** Whether `parse` would succeed. */
   isValid(input: string): boolean {
     try {
-      return this.#parser.is_valid(put(text("input", input)));
+      return this.#parser.is_valid(ORDERS.put(text("input", input)));
     } catch (thrown) {
       throw lift(thrown);
     }
@@ -87,7 +86,7 @@ export class OrderFormat extends OrderReader {
   /** The default is `{YYMMDDHH}{business:2}{region:2}{serial:6}{luhn}`. */
   constructor(template?: string) {
     const given = template === undefined ? undefined : text("template", template);
-    const parser = rust(() => new (wasm().Parser)(given));
+    const parser = rust(() => new ORDERS.wasm.Parser(given));
     super(parser);
     const described = rust(() => parser.describe());
     ({ template: this.template, length: this.length, fieldNames: this.fieldNames } = described);
@@ -109,7 +108,7 @@ export class OrderParser extends OrderReader {
   /** A fault is that of the format that comes nearest. */
   constructor(...formats: (OrderFormat | string)[]) {
     const own = formats.map((each) => new OrderFormat((each as OrderFormat)?.template ?? each));
-    super(rust(() => wasm().Parser.of(own.map(String))));
+    super(rust(() => ORDERS.wasm.Parser.of(own.map(String))));
     this.formats = own;
   }
 }

@@ -1,8 +1,8 @@
-import type * as glue from "../generated/full.js";
+import type * as glue from "../generated/text.js";
 import { text, whole, wide } from "./arguments.js";
 import { rust } from "./errors.js";
-import { wasm } from "./module.js";
-import { type Id, toId } from "./values.js";
+import { TEXT } from "./modules.js";
+import { type Id, toId } from "./id.js";
 
 /** Turns IDs into others that show neither order nor volume, and back. It is no access control. */
 export class Scrambler {
@@ -11,16 +11,16 @@ export class Scrambler {
   /** `key` is 64 hexadecimal digits. IDs and results lie below 2^`bits`, which is 20 to 63. */
   constructor(key: string, { bits = 63 }: { bits?: number } = {}) {
     const given = [text("key", key), wide(whole("bits", bits))] as const;
-    this.#scrambler = rust(() => new (wasm().Scrambler)(...given));
+    this.#scrambler = rust(() => new TEXT.wasm.Scrambler(...given));
   }
 
   /** What to show in place of `id`. */
   encode(id: Id): bigint {
-    return rust(() => this.#scrambler.apply(toId(id), true));
+    return rust(() => this.#scrambler.apply(toId(id, TEXT), true));
   }
 
   /** The ID that `encode` turned into `shown`. */
   decode(shown: Id): bigint {
-    return rust(() => this.#scrambler.apply(toId(shown), false));
+    return rust(() => this.#scrambler.apply(toId(shown, TEXT), false));
   }
 }

@@ -1,14 +1,12 @@
 // The entry `tickmint/testing`: tools for testing code that uses Tickmint, and stores of your own.
-import * as glue from "../generated/testing.js";
-import module from "../generated/testing_bg.wasm";
+import type * as glue from "../generated/testing.js";
+import load from "../generated/testing_bg.wasm";
 import { isWhole } from "./arguments.js";
 import type { Store } from "./callbacks.js";
 import { rust } from "./errors.js";
+import { Module } from "./module.js";
 
-function wasm(): typeof glue {
-  glue.initSync({ module });
-  return glue;
-}
+const TESTING = new Module<typeof glue>(load);
 
 /** A clock that moves only when told to. Give its `now` as the option `clock`. */
 export class ManualClock {
@@ -30,7 +28,7 @@ export class ManualClock {
 
 /** Marks that last as long as this object does, for tests with several generators on one store. */
 export class MemoryStore implements Store {
-  readonly #marks: glue.Marks = rust(() => new (wasm().Marks)());
+  readonly #marks: glue.Marks = rust(() => new TESTING.wasm.Marks());
 
   reserve(key: string, floor: bigint, count: bigint, limit: bigint): bigint {
     return rust(() => this.#marks.reserve(key, floor, count, limit));
@@ -44,7 +42,7 @@ export class MemoryStore implements Store {
  */
 export async function checkStore(store: Store): Promise<void> {
   const run = Math.random().toString(36).slice(2);
-  for (const { key, floor, count, limit, due, rule } of rust(() => wasm().contract(run))) {
+  for (const { key, floor, count, limit, due, rule } of rust(() => TESTING.wasm.contract(run))) {
     const found = await store.reserve(key, floor, count, limit);
     if (!isWhole(found) || BigInt(found) !== due) {
       throw new Error(

@@ -1,24 +1,22 @@
-import type * as glue from "../generated/full.js";
+import type * as glue from "../generated/ids.js";
 import type { Stats } from "./declared/reports.js";
 import type { Description, Engine, Entry, Given, Kind, Request, Result, Want } from "./engine.js";
 import type { Health } from "./health.js";
-import { wasm } from "./module.js";
+import type { EngineModule } from "./modules.js";
+import { type Outcome, Service } from "./service.js";
 import { block, doze, monoMs } from "./time.js";
-
-/** Copies of the package in one realm share an instance, and so its exclusive cursors. */
-const SHARED = Symbol.for(`tickmint.wasm/${VERSION}`);
 
 export function openWasm(
   kind: Kind,
   options: Entry[],
+  { wasm }: EngineModule,
   limits = "This is the wasm engine, which has no files or sockets",
 ): Engine {
-  const shared = globalThis as { [SHARED]?: typeof glue };
-  shared[SHARED] ??= wasm();
-  return new WasmEngine(shared[SHARED], new shared[SHARED].Engine(kind, options.flat(), limits));
+  return new WasmEngine(wasm, new wasm.Engine(kind, options.flat(), limits));
 }
 
 class WasmEngine implements Engine {
+  readonly send: Engine["send"];
   readonly #engine: glue.Engine;
   readonly #quick: typeof glue.quick;
   readonly #quickAbove: typeof glue.quick_above;
@@ -28,9 +26,24 @@ class WasmEngine implements Engine {
   /** Each ends the pause of an async call. */
   readonly #sleepers = new Set<() => void>();
 
-  constructor({ quick, quick_above }: typeof glue, engine: glue.Engine) {
+  constructor({ quick, quick_above }: EngineModule["wasm"], engine: glue.Engine) {
     [this.#engine, this.#quick, this.#quickAbove] = [engine, quick, quick_above];
     this.#isTimed = this.describe().isTimed;
+    const url: string | null = engine.service();
+    if (url === null) return;
+    const service = new Service(url);
+    this.send = async (requests) => {
+      const outcomes = await service.send(requests);
+      this.#wake();
+      for (const [at, { ticket }] of requests.entries()) this.#settle(ticket, outcomes[at]);
+    };
+  }
+
+  #settle(ticket: number, outcome: Outcome): void {
+    if ("mark" in outcome) this.answer(ticket, outcome.mark);
+    else if ("marks" in outcome)
+      this.#engine.answer_look(ticket, outcome.marks, outcome.unixMs, outcome.cap, monoMs());
+    else this.#engine.refuse(ticket, outcome.code, outcome.message, outcome.retryable, monoMs());
   }
 
   #wake(): void {
@@ -66,7 +79,7 @@ class WasmEngine implements Engine {
   abandon(token: number): void {
     this.#engine.abandon(token);
   }
-  poll(): Request | null {
+  poll(): Request | number | null {
     return this.#engine.poll(monoMs());
   }
   answer(request: number, mark?: bigint, history?: string): void {

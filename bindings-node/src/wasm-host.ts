@@ -1,7 +1,7 @@
 // What the wasm modules import. These are methods of objects because wasm-bindgen writes a
 // duplicate key into its glue for each plain function that it imports directly.
 
-const formats = new Map<string, Intl.DateTimeFormat>();
+const formats = /* @__PURE__ */ new Map<string, Intl.DateTimeFormat>();
 
 /** How many seconds a named zone is ahead of UTC, or nothing if there is no such zone. */
 function zoneOffsetS(timeZone: string, unixMs: number): number | undefined {
@@ -33,8 +33,10 @@ function variable(name: string): string | undefined {
   }
 }
 
+const isService = (store: string): boolean => /^\s*https?:/i.test(store);
+
 /** For `bindings-wasm/src/machine.rs`. */
-export const machine = { zoneOffsetS, seed, variable };
+export const machine = { zoneOffsetS, seed, variable, isService };
 
 /** For `bindings-wasm/src/js.rs`. */
 export const values = {

@@ -25,4 +25,6 @@ export { IndexedDbStore } from "./indexed-db.js";
 export * from "./layout.js";
 export { Scrambler } from "./scrambler.js";
 export * from "./validate.js";
-export { decodeId, encodeId, type Id, Stamp, type TextForm } from "./values.js";
+export type { Id } from "./id.js";
+export { Stamp } from "./stamp.js";
+export { decodeId, encodeId, type TextForm } from "./text-forms.js";

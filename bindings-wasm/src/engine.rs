@@ -2,10 +2,10 @@
 //!
 //! Wasm has no clocks, so JavaScript passes the system's Unix time and its monotonic time.
 
-use alloc::{string::String, sync::Arc};
+use alloc::{string::String, sync::Arc, vec::Vec};
 
 use tickmint_core::{
-    Call, Coarse, Config, Generator, Lender, Mode, Now, Output, Step, StoreLocation, check_reading,
+    Call, Coarse, Code, Config, Error, Failure, Generator, Lender, Mode, Now, Output, Reply, Sight, Step, StoreLocation, check_reading,
     err,
 };
 use tickmint_js::{Calls, Causes, Js, read, write};
@@ -13,7 +13,7 @@ use wasm_bindgen::prelude::*;
 
 use crate::{
     js::{Items, Result, Wasm, throw},
-    machine::{Machine, seed},
+    machine::{Machine, is_service, seed},
 };
 
 #[wasm_bindgen]
@@ -33,20 +33,30 @@ impl Engine {
         let read =
             || Config::new(read::kind(kind)?, read::options(&Items(options))?, Arc::new(Machine));
         let config = read().map_err(throw)?;
-        let (option, needs) = match (config.mode, &config.store) {
-            (Mode::Worker, _) => (
+        let (option, needs) = match &config.store {
+            _ if config.mode == Mode::Worker => (
                 "worker",
                 "worker alone needs a cursor file; add exclusive if no other process, tab or isolate has the number",
             ),
-            (_, Some(StoreLocation::Url(_))) => {
-                ("store", "this store needs the addon; give \"memory:\" or an object with reserve")
-            }
+            Some(StoreLocation::Url(url)) if !is_service(url) => (
+                "store",
+                "this store needs the addon; give \"memory:\", the service's https:// URL or an object with reserve",
+            ),
+            _ if config.fallback().is_some() => ("fallback", "a fallback file needs the addon"),
             _ => {
                 let (calls, causes) = Default::default();
                 return Ok(Self { config, generator: None, calls, causes });
             }
         };
         Err(throw(err!(InvalidConfig, "{needs}. {limits}").about(&option)))
+    }
+
+    /// The URL of the service, if that is the store. It may hold a token.
+    pub fn service(&self) -> JsValue {
+        match &self.config.store {
+            Some(StoreLocation::Url(url)) => Wasm.text(url),
+            _ => Wasm.null(),
+        }
     }
 
     fn generator(&mut self) -> &mut Generator {
@@ -132,6 +142,29 @@ impl Engine {
         let (failure, cause) = self.causes.fail_store(reason, is_lost);
         self.generator().answer(ticket as u64, Err(failure), mono_ms as u64);
         cause
+    }
+
+    /// Hands over the service's answer to a look.
+    pub fn answer_look(
+        &mut self,
+        ticket: f64,
+        marks: Vec<u64>,
+        unix_ms: f64,
+        cap: u64,
+        mono_ms: f64,
+    ) {
+        let sight = Sight { marks, unix_ms: unix_ms as u64, cap: Some(cap), ..Sight::default() };
+        self.generator().answer(ticket as u64, Ok(Reply::Sight(sight)), mono_ms as u64);
+    }
+
+    /// Says that the service has refused a request, or could not be reached.
+    pub fn refuse(&mut self, ticket: f64, code: &str, message: String, retryable: bool, mono_ms: f64) {
+        let known = [Code::InvalidConfig, Code::StoreRegressed, Code::StoreUnsafe];
+        let code = known.into_iter().find(|known| known.as_str() == code);
+        let error =
+            Error::new(code.unwrap_or(Code::StoreUnavailable), message).with_retryable(retryable);
+        let failure = if retryable { Failure::Passing(error) } else { Failure::Lasting(error) };
+        self.generator().answer(ticket as u64, Err(failure), mono_ms as u64);
     }
 
     pub fn health(&mut self, unix_ms: f64, reason: Option<String>, mono_ms: f64) -> JsValue {

@@ -1,5 +1,16 @@
 //! Tickmint for WebAssembly. Only the TypeScript layer in `bindings-node` calls it.
 //!
+//! It is built once for each feature below, and a bundler keeps the modules that a page imports.
+//!
+//! | Feature   | Holds                                                        |
+//! | --------- | ------------------------------------------------------------ |
+//! | `ids`     | Snowflake IDs, segments and layouts                          |
+//! | `orders`  | Order numbers, and all that `checks` has                     |
+//! | `hlc`     | The hybrid logical clock and its stamps                      |
+//! | `text`    | Text forms, scrambling and public IDs                        |
+//! | `checks`  | Order formats and check digits, for `tickmint/validate`      |
+//! | `testing` | The store contract and marks in memory, for `tickmint/testing` |
+//!
 //! wasm-bindgen wraps integers that are out of range, so unchecked ones cross as 128 bits, to which
 //! JavaScript has clamped them. A panic is a trap, which JavaScript turns into the error `internal`.
 
@@ -10,21 +21,30 @@
 
 extern crate alloc;
 
+#[cfg(feature = "checks")]
 mod checks;
-#[cfg(feature = "generators")]
+#[cfg(feature = "engine")]
 mod engine;
+#[cfg(any(feature = "hlc", feature = "ids", feature = "text"))]
+mod id;
 mod js;
-#[cfg(feature = "generators")]
+#[cfg(feature = "ids")]
+mod layout;
+#[cfg(feature = "engine")]
 mod machine;
-#[cfg(feature = "generators")]
+#[cfg(feature = "engine")]
 mod one_thread;
-#[cfg(feature = "generators")]
+#[cfg(feature = "orders")]
+mod orders;
+#[cfg(feature = "engine")]
 mod quick;
 mod scratch;
+#[cfg(feature = "hlc")]
+mod stamp;
 #[cfg(feature = "testing")]
 mod testing;
-#[cfg(feature = "generators")]
-mod values;
+#[cfg(feature = "text")]
+mod text;
 
 use wasm_bindgen::prelude::*;
 

@@ -14,6 +14,8 @@ extern "C" {
     fn zone_offset_s(zone: &str, unix_ms: f64) -> Option<i32>;
     pub fn seed() -> u64;
     fn variable(name: &str) -> Option<String>;
+    #[wasm_bindgen(js_name = isService)]
+    pub fn is_service(store: &str) -> bool;
 }
 
 pub struct Machine;

@@ -22,7 +22,7 @@ IMPORTS = """\
 import type { Clock, Store } from "../callbacks.js";
 import type { Layout } from "../layout.js";
 import type { OrderFormat } from "../orders.js";
-import type { Id } from "../values.js";
+import type { Id } from "../id.js";
 """
 
 

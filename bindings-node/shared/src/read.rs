@@ -28,7 +28,8 @@ fn unknown() -> Error {
 
 /// A kind of generator by its name.
 pub fn kind(name: &str) -> Result<Kind> {
-    Kind::ALL.into_iter().find(|kind| kind.as_str() == name).ok_or_else(unknown)
+    let kind = Kind::ALL.into_iter().find(|kind| kind.as_str() == name);
+    kind.filter(|kind| kind.is_linked()).ok_or_else(unknown)
 }
 
 /// Options from four items each, as `Entry` in `engine.ts` describes them.
@@ -66,7 +67,7 @@ pub fn want<T>(
         0 => Want::Warm,
         1 => Want::Value,
         2 => Want::Values(count),
-        3 => {
+        3 if Kind::OrderNumbers.is_linked() => {
             for index in 0..given.length() / 2 {
                 names.push(given.text(2 * index).ok_or_else(unknown)?);
             }
@@ -76,7 +77,7 @@ pub fn want<T>(
             Want::Numbers(count, &fields)
         }
         4 => Want::StampText,
-        5 => Want::Update(match given.text(0) {
+        5 if Kind::Hlc.is_linked() => Want::Update(match given.text(0) {
             Some(text) => Stamp::parse(&text)?.value,
             None => Stamp::new(given.whole(0).ok_or_else(unknown)?)?.value,
         }),

@@ -92,20 +92,27 @@ pub fn step(step: Step) -> Option<f64> {
     }
 }
 
-/// The request for a host store, or `null`. A retry that is due later is left to the next call.
+/// The request for a store that JavaScript carries, or in how many ms to poll again, or `null`.
 pub fn request<J: Js>(js: J, poll: Poll) -> J::Value {
-    let Poll::Send(request) = poll else { return js.null() };
-    let (Reservation { key, floor, count, limit }, is_look) = match request.operation {
-        Operation::Reserve(reservation) => (reservation, false),
-        Operation::Look(keys) => (Reservation::read(&keys[0]), true),
+    let request = match poll {
+        Poll::Send(request) => request,
+        Poll::Later(ms) => return js.number(ms as f64),
+        Poll::Idle => return js.null(),
+    };
+    let (Reservation { key, floor, count, limit }, look) = match request.operation {
+        Operation::Reserve(reservation) => (reservation, js.null()),
+        Operation::Look(keys) => {
+            (Reservation::read(&keys[0]), js.list(keys.iter().map(|key| js.text(key))))
+        }
     };
     object!(js,
         "ticket": js.number(request.ticket as f64),
+        "timeoutMs": js.number(request.timeout_ms as f64),
         "key": js.text(&key),
         "floor": js.bigint(floor),
         "count": js.bigint(count),
         "limit": js.bigint(limit),
-        "isLook": js.flag(is_look),
+        "look": look,
     )
 }
 
@@ -140,8 +147,8 @@ pub fn stats<J: Js>(js: J, stats: Stats) -> J::Value {
 /// What JavaScript needs to know of a generator's options.
 pub fn description<J: Js>(js: J, config: &Config) -> J::Value {
     let shape: &dyn Display = match (config.layout(), config.format()) {
-        (Some(layout), _) => layout,
-        (_, Some(format)) => format,
+        (Some(layout), _) if Kind::Snowflake.is_linked() => layout,
+        (_, Some(format)) if Kind::OrderNumbers.is_linked() => format,
         _ => &"",
     };
     object!(js,

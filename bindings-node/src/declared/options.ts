@@ -2,7 +2,7 @@
 import type { Clock, Store } from "../callbacks.js";
 import type { Layout } from "../layout.js";
 import type { OrderFormat } from "../orders.js";
-import type { Id } from "../values.js";
+import type { Id } from "../id.js";
 
 /** The options that every generator takes. */
 export interface Options {

@@ -1,0 +1,46 @@
+// Work that goes on after a call has returned: renewing grants, and trying a failed store again.
+import { monoMs } from "./time.js";
+
+let waitUntil: ((work: Promise<unknown>) => void) | undefined;
+if (IS_WORKERD) {
+  import("cloudflare:workers").then((workers) => (waitUntil = workers.waitUntil)).catch(() => {});
+}
+
+/** workerd cuts off a request's I/O once it has been answered, unless it is told to wait. */
+export function outliveRequest(work: Promise<unknown>): void {
+  waitUntil?.(work);
+}
+
+/**
+ * Has a host refill later. It keeps neither the process nor the host alive.
+ *
+ * It does nothing while a test fakes the timers, which the test would count and run, nor in workerd,
+ * where a timer ends with its request or keeps a Durable Object awake. The next call then refills.
+ */
+export class Reminder {
+  readonly #host: WeakRef<{ refill(): unknown }>;
+  /** When the timer that counts is due. These timers cannot be called off, and so others may run. */
+  #dueMs = Number.POSITIVE_INFINITY;
+
+  constructor(host: { refill(): unknown }) {
+    this.#host = new WeakRef(host);
+  }
+
+  /** Refills after `ms`, unless it is to do so sooner. */
+  set(ms: number): void {
+    const dueMs = monoMs() + ms;
+    // Jest's and Vitest's fake timers have a `clock`. The 1 allows for the rounding of `ms`.
+    if (IS_WORKERD || "clock" in setTimeout || dueMs + 1 >= this.#dueMs) return;
+    this.#dueMs = dueMs;
+    // Unlike `setTimeout`, this lets the process end in every runtime.
+    AbortSignal.timeout(ms).addEventListener("abort", () => {
+      if (this.#dueMs !== dueMs) return;
+      this.#dueMs = Number.POSITIVE_INFINITY;
+      try {
+        this.#host.deref()?.refill();
+      } catch {
+        // If the engine fails here, the next call meets the same fault and reports it.
+      }
+    });
+  }
+}

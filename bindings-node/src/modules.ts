@@ -1,0 +1,32 @@
+// The wasm modules, which `bindings-wasm/src/lib.rs` lists. A bundler drops those that go unused.
+import type * as Hlc from "../generated/hlc.js";
+import loadHlc from "../generated/hlc_bg.wasm";
+import type * as Ids from "../generated/ids.js";
+import loadIds from "../generated/ids_bg.wasm";
+import type * as Orders from "../generated/orders.js";
+import loadOrders from "../generated/orders_bg.wasm";
+import type * as Text from "../generated/text.js";
+import loadText from "../generated/text_bg.wasm";
+import { Module } from "./module.js";
+
+/** Copies of the package in one realm share an instance, and so what it has issued. */
+function shared(name: string, load: () => unknown): () => unknown {
+  return () => {
+    const key = Symbol.for(`tickmint.${name}/${VERSION}`);
+    const realm = globalThis as Record<symbol, unknown>;
+    realm[key] ??= load();
+    return realm[key];
+  };
+}
+
+/** @internal */
+export const IDS = /* @__PURE__ */ new Module<typeof Ids>(/* @__PURE__ */ shared("ids", loadIds));
+/** @internal In `tickmint/validate`, the build puts the module `checks` in its place. */
+export const ORDERS = /* @__PURE__ */ new Module<typeof Orders>(loadOrders);
+/** @internal */
+export const HLC = /* @__PURE__ */ new Module<typeof Hlc>(loadHlc);
+/** @internal */
+export const TEXT = /* @__PURE__ */ new Module<typeof Text>(loadText);
+
+/** @internal A module with generators. */
+export type EngineModule = Module<Pick<typeof Ids, "Engine" | "quick" | "quick_above">>;
