@@ -37,6 +37,11 @@ $(JS_INSTALLED): $(TARBALL) $(TEST_TOOLS)
 	cd tests && npm install --silent --no-save --no-audit --no-fund ../$(TARBALL)
 	touch $@
 
+# The shop's Node service, installed as its user would install it.
+build/shop-node/package.json: $(TARBALL) $(wildcard examples/shop/node/*)
+	rm -rf $(@D) && mkdir -p $(@D) && cp -r examples/shop/node/. $(@D)
+	cd $(@D) && npm install --silent --no-save --no-audit --no-fund ../../$(TARBALL)
+
 build/playground/index.html: $(JS_BUILT) $(wildcard examples/playground/*)
 	$(NPM_BIN)/esbuild examples/playground/{main.ts,style.css} --bundle --minify --format=esm \
 		--log-level=warning --outdir=$(@D)
@@ -46,13 +51,13 @@ PORT ?= 8000
 playground: build/playground/index.html
 	$(NPM_BIN)/esbuild --servedir=$(<D) --serve=127.0.0.1:$(PORT) --watch=forever
 
-lint-js: $(JS_INSTALLED)
+lint-js: $(JS_INSTALLED) build/shop-node/package.json
 	$(TEST_BIN)/biome ci --error-on-warnings
-	for project in examples examples/worker; do $(NPM_BIN)/tsc --project $$project; done
+	for project in examples examples/worker build/shop-node; do $(NPM_BIN)/tsc --project $$project; done
 	$(TEST_BIN)/publint run --strict $(TARBALL)
 	$(TEST_BIN)/attw $(TARBALL)
 
-test-js: $(JS_INSTALLED) build/playground/index.html
+test-js: $(JS_INSTALLED) dist/tickmint build/playground/index.html
 	scripts/need.sh chromium chromium
 	cd tests && $(NODE_TEST) js/*.test.mjs
 
@@ -60,4 +65,4 @@ test-bundlers: $(TARBALL) build/tests/bundlers-tools $(TEST_TOOLS)
 	scripts/need.sh chromium chromium
 	cd tests && $(NODE_TEST) --test-concurrency=1 bundlers/*.test.mjs
 
-test-python: $(JS_INSTALLED) build/tests/frameworks/migrators-tools
+test-python: $(JS_INSTALLED) build/shop-node/package.json build/tests/frameworks/migrators-tools

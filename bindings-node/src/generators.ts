@@ -30,8 +30,12 @@ export abstract class Generator {
 
   /** @internal */
   protected constructor(kind: Kind, module: EngineModule, options?: object) {
-    // Not enumerable, so that logging a generator shows nothing of its store.
-    Object.defineProperty(this, "driver", { value: new Driver(kind, module, options) });
+    // Logging a generator shows nothing of its store. As a method of the class, the symbol's would
+    // keep bundlers from dropping the class.
+    Object.defineProperties(this, {
+      driver: { value: new Driver(kind, module, options) },
+      [Symbol.for("nodejs.util.inspect.custom")]: { value: this.toString },
+    });
   }
 
   /** Makes a generator and warms it. */
@@ -82,11 +86,6 @@ export abstract class Generator {
   }
 
   toString(): string {
-    return this.driver.description.summary;
-  }
-
-  /** @internal */
-  [Symbol.for("nodejs.util.inspect.custom")](): string {
     return this.driver.description.summary;
   }
 }

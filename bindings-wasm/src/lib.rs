@@ -14,8 +14,8 @@
 //! wasm-bindgen wraps integers that are out of range, so unchecked ones cross as 128 bits, to which
 //! JavaScript has clamped them. A panic is a trap, which JavaScript turns into the error `internal`.
 
-// Nothing is exported on other targets, where the crate is only linted.
-#![cfg_attr(not(target_arch = "wasm32"), allow(dead_code))]
+// Each module uses a part of the helpers, and on other targets, which only lint, nothing is exported.
+#![allow(dead_code)]
 // The standard library's allocator and panic messages would be a third of the download.
 #![cfg_attr(target_arch = "wasm32", no_std)]
 

@@ -7,7 +7,7 @@ import { OrderNumbers, Snowflake } from "tickmint";
 
 // For a store in the same database, see "Migration tools" in docs/frameworks.md before you run
 // `drizzle-kit push`: Tickmint needs a schema of its own.
-const ids = new Snowflake({ store: "ids.db", name: "orders" });
+const ids = new Snowflake({ store: "ids.db" });
 const numbers = new OrderNumbers({ store: "ids.db" });
 
 const orders = pgTable("orders", {

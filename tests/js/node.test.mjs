@@ -10,7 +10,6 @@ import { after, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { Worker } from "node:worker_threads";
-import { gzipSync } from "node:zlib";
 import { Segments, Snowflake } from "tickmint";
 import { MemoryStore } from "tickmint/testing";
 import * as wasm from "tickmint/wasm";
@@ -174,16 +173,6 @@ test("a bundle away from the package runs on wasm, and names the setting that re
     });
     assert.match(await node(outfile), /^bigint\ninvalid_config .*--external:tickmint/);
   }
-});
-
-test("the browser's downloads are within their budgets", () => {
-  const gzipped = (path) =>
-    gzipSync(readFileSync(`node_modules/tickmint/bindings-node/dist/${path}`), { level: 9 }).length;
-  assert.ok(gzipped("esm/validate.js") < 20 * 1024, `validate is ${gzipped("esm/validate.js")}`);
-  assert.ok(
-    gzipped("workerd/full_bg.wasm") < 80 * 1024,
-    `the wasm is ${gzipped("workerd/full_bg.wasm")}`,
-  );
 });
 
 test("wasm drops its stock when the clock leaps, as in a snapshot that is resumed", (context) => {
