@@ -75,9 +75,9 @@ const loaders = (hold, entry) => ({
 });
 
 for (const target of ["esm", "cjs", "workerd"]) {
-  for (const entry of ["node", "wasm", "validate", "testing"]) {
+  for (const entry of ["node", "wasm", "validate", "testing", "fake-time"]) {
     if (target === "workerd" && entry === "node") continue;
-    const isSmall = entry === "validate" || entry === "testing";
+    const isSmall = entry !== "node" && entry !== "wasm";
     await build({
       entryPoints: [`src/${entry}.ts`],
       outdir: `dist/${target}`,

@@ -9,6 +9,7 @@
 mod js;
 mod owned;
 mod quick;
+mod uuid;
 mod waking;
 
 use std::{cell::RefCell, collections::HashMap, sync::Arc, time::UNIX_EPOCH};

@@ -14,12 +14,13 @@ import type {
 } from "./engine.js";
 import { rust } from "./errors.js";
 import type { Health } from "./health.js";
+import type { UuidSource } from "./uuid.js";
 import { openWasm } from "./wasm-engine.js";
 
 type Handle = object;
 type Special = "quick" | "quickText" | "quickAbove" | "wait" | "pause" | "snapshot" | "send";
 /** The functions of `addon/lib.rs`. Most are a method of `Engine`, with the handle first. */
-type Addon = {
+type Addon = UuidSource & {
   start(emit: (message: string) => void): void;
   open(kind: Kind, options: Entry[number][]): Handle;
   quickFunctions(
@@ -41,24 +42,37 @@ type Addon = {
 const LOADED = Symbol.for(`tickmint.addon/${VERSION}`);
 
 function load(): Addon {
-  const addon = loadAddon() as Addon;
-  addon.start((message) => process.emitWarning(message, "TickmintWarning"));
-  return addon;
+  const shared = globalThis as { [LOADED]?: Addon };
+  if (shared[LOADED] === undefined) {
+    const addon = loadAddon() as Addon;
+    addon.start((message) => process.emitWarning(message, "TickmintWarning"));
+    shared[LOADED] = addon;
+  }
+  return shared[LOADED];
 }
 
 /** Opens an engine in the addon, or in wasm if that does not load. */
 export const openNative: OpenEngine = (kind, options, module) => {
-  const shared = globalThis as { [LOADED]?: Addon };
+  let addon: Addon;
   try {
-    shared[LOADED] ??= load();
+    addon = load();
   } catch (error) {
     const remedy =
       'If this code is bundled, keep the package external and deploy it too: serverExternalPackages: ["tickmint"] ' +
       "in Next.js, externals in webpack, ssr.external in Vite, --external:tickmint in esbuild";
     return openWasm(kind, options, module, `The addon did not load (${error}). ${remedy}`);
   }
-  return new AddonEngine(shared[LOADED], shared[LOADED].open(kind, options.flat()));
+  return new AddonEngine(addon, addon.open(kind, options.flat()));
 };
+
+/** @internal The addon's UUIDs, if it loads. */
+export function nativeUuids(): UuidSource | undefined {
+  try {
+    return load();
+  } catch {
+    return undefined;
+  }
+}
 
 /** See `addon/quick.rs`. It has a buffer of its own, which the collector does not move. */
 const SLOT = new BigInt64Array(new ArrayBuffer(8));

@@ -35,3 +35,42 @@ export function whole(name: string, value: unknown): number | bigint {
   if (isWhole(value)) return value;
   throw wrongType(name, "a safe integer or a bigint", value);
 }
+
+export const size = (count: number): number => Number(whole("count", count));
+
+/** A `Date`, or Unix milliseconds. */
+export type Time = Date | number | bigint;
+
+/** It may have a fraction. One that is too large for any argument stays too large. */
+export function unixMs(name: string, time: Time): number {
+  const ms = typeof time === "bigint" ? Number(time) : ((time as Date)?.getTime?.() ?? time);
+  if (Number.isFinite(ms)) return Math.max(-(2 ** 53), Math.min(ms, 2 ** 53));
+  throw wrongType(name, "a Date or Unix milliseconds", ms);
+}
+
+/** Reads each item of an array or a typed array. An error says at which `index` it is. */
+export function column<T, R>(name: string, items: ArrayLike<T>, read: (item: T) => R): R[] {
+  if (!Array.isArray(items) && !ArrayBuffer.isView(items)) throw wrongType(name, "an array", items);
+  const values: R[] = [];
+  try {
+    while (values.length < items.length) values.push(read(items[values.length]));
+  } catch (error) {
+    throw error instanceof TickmintError ? Object.assign(error, { index: values.length }) : error;
+  }
+  return values;
+}
+
+/** A value for each of the format's named fields. */
+export type Fields = Record<string, number | bigint>;
+
+/** Each field's name, and then its value. */
+export function pairs(fields: Fields = {}): (string | number | bigint)[] {
+  if (typeof fields !== "object" || fields === null) throw wrongType("fields", "an object", fields);
+  const given = [];
+  for (const name in fields) {
+    const value = whole(name, fields[name]);
+    // A number crosses several times quicker than a bigint.
+    given.push(name, typeof value === "number" ? value : wide(value));
+  }
+  return given;
+}

@@ -21,3 +21,6 @@ export type Clock = () => number | bigint | PromiseLike<number | bigint>;
 
 /** @internal Marks a store that reaches one device. It holds across the package's entries. */
 export const DEVICE = Symbol.for("tickmint.device");
+
+/** @internal Where `tickmint/fake-time` leaves its `Rewrite`, for all the package's entries. */
+export const REWRITE = Symbol.for("tickmint.rewrite");

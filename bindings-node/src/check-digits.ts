@@ -4,7 +4,7 @@ import { ORDERS } from "./modules.js";
 
 /** A check digit over strict ASCII. */
 export interface CheckDigit {
-  /** The digit to append to `body`. */
+  /** The digit to append to `body`, or for `mod97` the two digits. */
   checkDigit(body: string): string;
   /** Whether `text` is two or more digits, of which the last checks the others. */
   isValid(text: string): boolean;
@@ -20,7 +20,7 @@ function checkDigit(way: number): CheckDigit {
   return {
     checkDigit(body) {
       if (typeof body !== "string") throw wrongType("body", "a string", body);
-      return String.fromCharCode(rust(() => ORDERS.wasm.check_digit(way, body)));
+      return ORDERS.text(rust(() => ORDERS.wasm.check_digit(way, body)));
     },
     isValid(text) {
       if (typeof text !== "string") throw wrongType("text", "a string", text);
@@ -40,3 +40,9 @@ export const luhn: CheckDigit = /* @__PURE__ */ checkDigit(0);
 export const luhnShifted: CheckDigit = /* @__PURE__ */ checkDigit(1);
 /** Damm's, which catches every swap of neighbours. */
 export const damm: CheckDigit = /* @__PURE__ */ checkDigit(2);
+/** ISO 7064 MOD 97-10, as in an IBAN. It has two check digits. */
+export const mod97: CheckDigit = /* @__PURE__ */ checkDigit(3);
+/** GS1's, as in a barcode. */
+export const gs1: CheckDigit = /* @__PURE__ */ checkDigit(4);
+/** Verhoeff's, which catches every swap of neighbours. */
+export const verhoeff: CheckDigit = /* @__PURE__ */ checkDigit(5);

@@ -1,4 +1,5 @@
 // The loops over a call's steps, one that blocks and one that awaits, for both engines.
+import { REWRITE } from "./callbacks.js";
 import {
   type Description,
   type Engine,
@@ -14,7 +15,7 @@ import { lift, rust, TickmintError } from "./errors.js";
 import type { Health } from "./health.js";
 import { Host, Thrown } from "./host.js";
 import type { EngineModule } from "./modules.js";
-import { entries } from "./options.js";
+import { entries, type Rewrite } from "./options.js";
 import { openWasm } from "./wasm-engine.js";
 
 const NOTHING: Given = [];
@@ -44,7 +45,9 @@ export class Driver {
   readonly #freeTokens: number[] = [];
   #lastToken = BLOCKING;
 
-  constructor(kind: Kind, module: EngineModule, options: object = {}) {
+  constructor(kind: Kind, module: EngineModule, own: object = {}) {
+    const rewrite = (globalThis as { [REWRITE]?: Rewrite })[REWRITE];
+    const options = rewrite?.(kind, own, () => this.dropReserved()) ?? own;
     const given = entries(options);
     this.engine = rust(() => open(kind, given, module));
     this.description = rust(() => this.engine.describe());
@@ -119,6 +122,11 @@ export class Driver {
       // An engine that has trapped refuses every call, and the first fault says more.
     }
     return lift(thrown, this.host.causes);
+  }
+
+  dropReserved(): void {
+    this.host.forgetWorker();
+    rust(() => this.engine.dropReserved());
   }
 
   /** Gives `look` the host clock's reading, or its failure. */

@@ -12,14 +12,21 @@ export type Entry =
   | [name: string, "range", start: bigint, end: bigint]
   | [name: string, "on" | "off" | "host" | "device" | "other", null, null];
 
-export const Want = { Warm: 0, Value: 1, Values: 2, Numbers: 3, StampText: 4, Update: 5 } as const;
+export const Want = { Warm: 0, Value: 1, Values: 2, Numbers: 3, StampText: 4, Update: 5, UpdateMany: 6, ValueAt: 7, ValuesAt: 8, NumberAt: 9, NumbersAt: 10 } as const;
 export type Want = (typeof Want)[keyof typeof Want];
 
-/** The name and value of each field for `Want.Numbers`, or the remote stamp for `Want.Update`. */
+/** A call's remote stamps or times, of which there are `count`, and then its fields' names and values. */
 export type Given = readonly (string | number | bigint)[];
 
 /** Order numbers come as one string, end to end. They are all of one length. */
 export type Result = bigint | string | BigInt64Array | null;
+
+/** Takes apart `count` texts that came end to end. */
+export function cut(text: string, count: number): string[] {
+  const [width, texts] = [text.length / count, new Array<string>(count)];
+  for (let at = 0; at < count; at++) texts[at] = text.slice(at * width, (at + 1) * width);
+  return texts;
+}
 
 /** The steps that ask for a callback. A positive step is the longest time to wait, in ms. */
 export const Step = { ReadClock: -1, AskWorker: -2 } as const;

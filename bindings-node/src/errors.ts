@@ -52,3 +52,17 @@ export function rust<T>(call: () => T): T {
     throw lift(thrown);
   }
 }
+
+/** Why a text was refused. */
+export type Refusal = { ok: false; code: ErrorCode; message: string } & Facts;
+
+/** @internal The result of `read`, or why it has failed. */
+export function checked<T>(read: () => T): ({ ok: true } & T) | Refusal {
+  try {
+    return { ok: true, ...read() };
+  } catch (error) {
+    if (!(error instanceof TickmintError)) throw error;
+    const { name, retryable, ...facts } = error;
+    return { ok: false, ...facts, message: error.message };
+  }
+}

@@ -1,4 +1,5 @@
-import { whole, wide, wrongType } from "./arguments.js";
+import { column, type Fields, pairs, size, type Time } from "./arguments.js";
+import { Backfill, timeOf, timesOf } from "./backfill.js";
 import type {
   HlcOptions,
   OrderNumbersOptions,
@@ -7,16 +8,16 @@ import type {
 } from "./declared/options.js";
 import type { Stats } from "./declared/reports.js";
 import { Driver } from "./driver.js";
-import { type Given, type Kind, Want } from "./engine.js";
+import { cut, type Given, type Kind, Want } from "./engine.js";
 import { rust } from "./errors.js";
 import type { Health } from "./health.js";
 import { Layout } from "./layout.js";
-import { OrderFormat } from "./orders.js";
+import { OrderFormat } from "./order-format.js";
 import { type Id, toId } from "./id.js";
 import { type EngineModule, HLC, IDS, ORDERS } from "./modules.js";
 import { toStamp } from "./stamp.js";
 
-const size = (count: number): number => Number(whole("count", count));
+const stampsOf = (stamps: ArrayLike<Id>): Given => column("stamps", stamps, toStamp);
 
 /**
  * What all generators have.
@@ -61,8 +62,7 @@ export abstract class Generator {
 
   /** Forgets every grant. Call it after a snapshot of the process is restored. */
   dropReserved(): void {
-    this.driver.host.forgetWorker();
-    rust(() => this.driver.engine.dropReserved());
+    this.driver.dropReserved();
   }
 
   /** Makes all calls fail with `closed`. Uniqueness never depends on this. */
@@ -144,6 +144,11 @@ export class Snowflake extends IdGenerator {
     this.#layout ??= new Layout(this.driver.description.shape);
     return this.#layout;
   }
+
+  /** Gives IDs for old rows, which cannot meet live ones. It needs a store, and no closing. */
+  backfill(): Backfill {
+    return new Backfill(this.driver);
+  }
 }
 
 /** Small IDs, counted up from blocks that the store grants. */
@@ -151,27 +156,6 @@ export class Segments extends IdGenerator {
   constructor(options?: SegmentsOptions) {
     super("segments", IDS, options);
   }
-}
-
-/** A value for each of the format's named fields. */
-export type Fields = Record<string, number | bigint>;
-
-function pairs(fields: Fields = {}): Given {
-  if (typeof fields !== "object" || fields === null) throw wrongType("fields", "an object", fields);
-  const given = [];
-  for (const name in fields) {
-    const value = whole(name, fields[name]);
-    // A number crosses several times quicker than a bigint.
-    given.push(name, typeof value === "number" ? value : wide(value));
-  }
-  return given;
-}
-
-function cut(text: string, count: number): string[] {
-  const width = text.length / count;
-  return Array.from({ length: count }, (_, index) =>
-    text.slice(index * width, (index + 1) * width),
-  );
 }
 
 /** Dated numbers with a check digit, for people to read and type. */
@@ -203,6 +187,26 @@ export class OrderNumbers extends Generator {
   async nextNumbersAsync(count: number, fields?: Fields): Promise<string[]> {
     return cut(await this.driver.await(Want.Numbers, size(count), pairs(fields)), size(count));
   }
+
+  /** A number for an old row, dated at `time`. */
+  nextNumberAt(time: Time, fields?: Fields): string {
+    return this.driver.block(Want.NumberAt, 1, [timeOf(time), ...pairs(fields)]);
+  }
+
+  /** A number for each of `times`, which may be in any order. It is far quicker than single calls. */
+  nextNumbersAt(times: ArrayLike<Time>, fields?: Fields): string[] {
+    const given = timesOf(times).concat(pairs(fields));
+    return cut(this.driver.block(Want.NumbersAt, times.length, given), times.length);
+  }
+
+  async nextNumberAtAsync(time: Time, fields?: Fields): Promise<string> {
+    return this.driver.await<string>(Want.NumberAt, 1, [timeOf(time), ...pairs(fields)]);
+  }
+
+  async nextNumbersAtAsync(times: ArrayLike<Time>, fields?: Fields): Promise<string[]> {
+    const [given, { length }] = [timesOf(times).concat(pairs(fields)), times];
+    return cut(await this.driver.await(Want.NumbersAt, length, given), length);
+  }
 }
 
 /** A hybrid logical clock. Its stamps are `unixMs << 16 | counter`, and `Stamp` takes them apart. */
@@ -229,6 +233,12 @@ export class Hlc extends Generator {
     return quick || driver.block<bigint>(Want.Update, 1, [toStamp(stamp)]);
   }
 
+  /** One stamp above all of `stamps`. If one is refused, the clock stays as it was. */
+  updateMany(stamps: ArrayLike<Id>): bigint {
+    const given = stampsOf(stamps);
+    return this.driver.block(Want.UpdateMany, given.length, given);
+  }
+
   async nowAsync(): Promise<bigint> {
     return this.driver.engine.quick() ?? this.driver.await<bigint>(Want.Value);
   }
@@ -239,5 +249,10 @@ export class Hlc extends Generator {
 
   async updateAsync(stamp: Id): Promise<bigint> {
     return this.driver.await<bigint>(Want.Update, 1, [toStamp(stamp)]);
+  }
+
+  async updateManyAsync(stamps: ArrayLike<Id>): Promise<bigint> {
+    const given = stampsOf(stamps);
+    return this.driver.await<bigint>(Want.UpdateMany, given.length, given);
   }
 }

@@ -1,5 +1,5 @@
 import type * as glue from "../generated/ids.js";
-import { text, whole, wrongType } from "./arguments.js";
+import { type Time, text, unixMs, whole, wrongType } from "./arguments.js";
 import { rust } from "./errors.js";
 import { IDS } from "./modules.js";
 import { type Id, toId } from "./id.js";
@@ -41,12 +41,6 @@ export interface LayoutOptions {
   tickMs?: number;
   /** The fields that make up the worker number; by default all. The others are constants. */
   workerFields?: string[];
-}
-
-function unixMs(name: string, time: Date | number): number {
-  const ms = typeof time === "object" ? time?.getTime?.() : time;
-  if (Number.isFinite(ms)) return Math.ceil(ms);
-  throw wrongType(name, "a Date or Unix milliseconds", time);
 }
 
 /** Which bits of a Snowflake ID hold what. */
@@ -94,8 +88,8 @@ export class Layout {
   }
 
   /** `[low, high]` for `WHERE id >= low AND id < high`. */
-  idRange(start: Date | number, end: Date | number): [bigint, bigint] {
-    const [startMs, endMs] = [unixMs("start", start), unixMs("end", end)];
+  idRange(start: Time, end: Time): [bigint, bigint] {
+    const [startMs, endMs] = [unixMs("start", start), unixMs("end", end)].map(Math.ceil);
     const bound = (high: boolean) => rust(() => this.#layout.id_range(startMs, endMs, high));
     return [bound(false), bound(true)];
   }

@@ -7,6 +7,8 @@ import type * as Orders from "../generated/orders.js";
 import loadOrders from "../generated/orders_bg.wasm";
 import type * as Text from "../generated/text.js";
 import loadText from "../generated/text_bg.wasm";
+import type * as Uuid from "../generated/uuid.js";
+import loadUuid from "../generated/uuid_bg.wasm";
 import { Module } from "./module.js";
 
 /** Copies of the package in one realm share an instance, and so what it has issued. */
@@ -27,6 +29,8 @@ export const ORDERS = /* @__PURE__ */ new Module<typeof Orders>(loadOrders);
 export const HLC = /* @__PURE__ */ new Module<typeof Hlc>(loadHlc);
 /** @internal */
 export const TEXT = /* @__PURE__ */ new Module<typeof Text>(loadText);
+/** @internal */
+export const UUID = /* @__PURE__ */ new Module<typeof Uuid>(/* @__PURE__ */ shared("uuid", loadUuid));
 
 /** @internal A module with generators. */
 export type EngineModule = Module<Pick<typeof Ids, "Engine" | "quick" | "quick_above">>;

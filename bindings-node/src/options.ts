@@ -1,8 +1,11 @@
 // Sorts options by their JavaScript type. The core knows which exist, and what each one takes.
 import { isWhole, wide } from "./arguments.js";
 import { DEVICE } from "./callbacks.js";
-import type { Entry } from "./engine.js";
+import type { Entry, Kind } from "./engine.js";
 import { TickmintError } from "./errors.js";
+
+/** @internal Gives a generator other options. `restart` makes it forget its grants. */
+export type Rewrite = (kind: Kind, options: object, restart: () => void) => object;
 
 export function entries(options: object): Entry[] {
   if (typeof options !== "object" || options === null) {

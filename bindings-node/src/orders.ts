@@ -1,7 +1,6 @@
 import type { Parser } from "../generated/orders.js";
 import { text } from "./arguments.js";
-import type { ErrorCode, Facts } from "./declared/reports.js";
-import { lift, rust, TickmintError } from "./errors.js";
+import { checked, lift, type Refusal, rust } from "./errors.js";
 import { ORDERS } from "./modules.js";
 
 /** What an order number holds. */
@@ -19,7 +18,7 @@ export interface OrderNumber {
 
 /** An order number, or why the text is none. */
 export type OrderCheck =
-  ({ ok: true } & OrderNumber) | ({ ok: false; code: ErrorCode; message: string } & Facts);
+  ({ ok: true } & OrderNumber) | Refusal;
 
 const TWO_DIGITS = /* @__PURE__ */ Array.from({ length: 100 }, (_, n) => `${n}`.padStart(2, "0"));
 
@@ -57,13 +56,7 @@ export abstract class OrderReader {
 
   /** `parse` for forms: it never throws. */
   check(input: unknown): OrderCheck {
-    try {
-      return { ok: true, ...this.parse(input as string) };
-    } catch (error) {
-      if (!(error instanceof TickmintError)) throw error;
-      const { name, retryable, ...facts } = error;
-      return { ok: false, ...facts, message: error.message };
-    }
+    return checked(() => this.parse(input as string));
   }
 
   /** Whether `parse` would succeed. */

@@ -11,7 +11,6 @@ export type {
 } from "./declared/options.js";
 export type { Concern, Stats } from "./declared/reports.js";
 export {
-  type Fields,
   type Generator,
   Hlc,
   type IdGenerator,
@@ -28,3 +27,9 @@ export * from "./validate.js";
 export type { Id } from "./id.js";
 export { Stamp } from "./stamp.js";
 export { decodeId, encodeId, type TextForm } from "./text-forms.js";
+export type { Fields, Time } from "./arguments.js";
+export type { Backfill } from "./backfill.js";
+export { OrderFormat } from "./order-format.js";
+export * from "./public-id.js";
+export * from "./references.js";
+export { parseUuid, ulidText, uuid7, uuid7Array, uuid7Range, uuid7Time, uuid7UnixMs } from "./uuid.js";

@@ -75,6 +75,7 @@ pub fn is_long_valid(way: usize, text: &str) -> bool {
 }
 
 #[wasm_bindgen]
-pub fn check_digit(way: usize, body: &str) -> Result<u32> {
-    CheckDigit::ALL[way].check_digit(body).map(Into::into).map_err(throw)
+pub fn check_digit(way: usize, body: &str) -> Result<usize> {
+    let digits = CheckDigit::ALL[way].check_digits(body).map_err(throw)?;
+    Ok(scratch::give(digits.as_bytes()))
 }

@@ -8,6 +8,7 @@
 //! | `orders`  | Order numbers, and all that `checks` has                     |
 //! | `hlc`     | The hybrid logical clock and its stamps                      |
 //! | `text`    | Text forms, scrambling and public IDs                        |
+//! | `uuid`    | UUIDv7                                                       |
 //! | `checks`  | Order formats and check digits, for `tickmint/validate`      |
 //! | `testing` | The store contract and marks in memory, for `tickmint/testing` |
 //!
@@ -32,7 +33,6 @@ mod js;
 mod layout;
 #[cfg(feature = "engine")]
 mod machine;
-#[cfg(feature = "engine")]
 mod one_thread;
 #[cfg(feature = "orders")]
 mod orders;
@@ -45,6 +45,8 @@ mod stamp;
 mod testing;
 #[cfg(feature = "text")]
 mod text;
+#[cfg(feature = "uuid")]
+mod uuid;
 
 use wasm_bindgen::prelude::*;
 

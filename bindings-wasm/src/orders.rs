@@ -1,6 +1,9 @@
 //! What a server does with order numbers, and `tickmint/validate` has no room for.
 
-use tickmint_js::List;
+use alloc::string::String;
+
+use tickmint_core::{Civil, OrderFormat};
+use tickmint_js::{List, read};
 use wasm_bindgen::prelude::*;
 
 use crate::js::{Items, Result, throw};
@@ -12,3 +15,34 @@ pub fn closest(text: &str, among: &JsValue) -> Result<i32> {
     Ok(index.map_or(-1, |index| index as i32))
 }
 
+
+/// `when` has the year, month, day, hour and minute, and `fields` has each name and then its value.
+#[wasm_bindgen]
+pub fn compose(template: &str, when: &[i32], serial: i128, fields: &JsValue) -> Result<String> {
+    let part = |at: usize| when[at] as _;
+    let when = Civil {
+        year: when[0] as _,
+        month: part(1),
+        day: part(2),
+        hour: part(3),
+        minute: part(4),
+        second: 0,
+    };
+    let format: OrderFormat = template.parse().map_err(throw)?;
+    read::fields(&Items(fields), 0, |fields| format.compose(when, serial, fields)).map_err(throw)
+}
+
+#[wasm_bindgen]
+pub fn skips_serials(template: &str) -> Result<bool> {
+    template.parse().map(|format: OrderFormat| format.skips_serials()).map_err(throw)
+}
+
+#[wasm_bindgen]
+pub fn creditor_reference(number: &str) -> Result<String> {
+    tickmint_core::creditor_reference(number).map_err(throw)
+}
+
+#[wasm_bindgen]
+pub fn parse_creditor_reference(text: &str) -> Result<String> {
+    tickmint_core::parse_creditor_reference(text).map_err(throw)
+}

@@ -30,6 +30,12 @@ pub fn with_text<T>(length: usize, read: impl FnOnce(&str) -> T) -> T {
     })
 }
 
+/// The first bytes that JavaScript has put there.
+pub fn bytes<const N: usize>() -> [u8; N] {
+    // SAFETY: nothing writes to the buffer meanwhile.
+    core::array::from_fn(|at| unsafe { SCRATCH.text[at] })
+}
+
 /// Leaves text for JavaScript, and returns its length.
 pub fn give(text: &[u8]) -> usize {
     // SAFETY: nothing else borrows the buffer.

@@ -61,29 +61,55 @@ pub fn want<T>(
     given: &impl List,
     begin: impl FnOnce(Want<'_>) -> Result<T>,
 ) -> Result<T> {
-    let count = i128::from(count as i64);
-    let (mut names, mut fields) = (Vec::new(), Vec::new());
-    let want = match want {
-        0 => Want::Warm,
-        1 => Want::Value,
-        2 => Want::Values(count),
-        3 if Kind::OrderNumbers.is_linked() => {
-            for index in 0..given.length() / 2 {
-                names.push(given.text(2 * index).ok_or_else(unknown)?);
-            }
-            for (index, name) in (0..).zip(&names) {
-                fields.push((name.as_str(), given.whole(2 * index + 1).ok_or_else(unknown)?));
-            }
-            Want::Numbers(count, &fields)
+    let (rows, count) = (count as u32, i128::from(count as i64));
+    let whole = |index| given.whole(index).ok_or_else(unknown);
+    // The guards let a wasm module leave out the calls of other kinds.
+    let (has_ids, has_orders) = (Kind::Snowflake.is_linked(), Kind::OrderNumbers.is_linked());
+    match want {
+        0 => begin(Want::Warm),
+        1 => begin(Want::Value),
+        2 => begin(Want::Values(count)),
+        3 if has_orders => fields(given, 0, |fields| begin(Want::Numbers(count, fields))),
+        4 => begin(Want::StampText),
+        5 if Kind::Hlc.is_linked() => begin(Want::Update(stamp(given, 0)?)),
+        6 if Kind::Hlc.is_linked() => {
+            begin(Want::Update(Stamp::highest((0..rows).map(|index| stamp(given, index)))?))
         }
-        4 => Want::StampText,
-        5 if Kind::Hlc.is_linked() => Want::Update(match given.text(0) {
-            Some(text) => Stamp::parse(&text)?.value,
-            None => Stamp::new(given.whole(0).ok_or_else(unknown)?)?.value,
-        }),
-        _ => return Err(unknown()),
-    };
-    begin(want)
+        7 if has_ids => begin(Want::ValueAt(whole(0)?)),
+        8 if has_ids => begin(Want::ValuesAt(&times(given, rows)?)),
+        9 if has_orders => fields(given, 1, |fields| begin(Want::NumberAt(whole(0)?, fields))),
+        10 if has_orders => {
+            fields(given, rows, |fields| begin(Want::NumbersAt(&times(given, rows)?, fields)))
+        }
+        _ => Err(unknown()),
+    }
+}
+
+/// Gives `work` the fields whose names and values alternate in `list`, from `start` on.
+pub fn fields<T>(
+    list: &impl List,
+    start: u32,
+    work: impl FnOnce(&[(&str, i128)]) -> Result<T>,
+) -> Result<T> {
+    let (mut names, mut fields) = (Vec::new(), Vec::new());
+    for index in (start..list.length()).step_by(2) {
+        names.push((list.text(index).ok_or_else(unknown)?, index + 1));
+    }
+    for (name, index) in &names {
+        fields.push((name.as_str(), list.whole(*index).ok_or_else(unknown)?));
+    }
+    work(&fields)
+}
+
+fn stamp(list: &impl List, index: u32) -> Result<u64> {
+    match list.text(index) {
+        Some(text) => Ok(Stamp::parse(&text)?.value),
+        None => Ok(Stamp::new(list.whole(index).ok_or_else(unknown)?)?.value),
+    }
+}
+
+fn times(list: &impl List, count: u32) -> Result<Vec<i64>> {
+    (0..count).map(|index| Ok(list.whole(index).ok_or_else(unknown)? as i64)).collect()
 }
 
 /// What a host store returned, where `mark` is missing if that was not a whole number. The reply

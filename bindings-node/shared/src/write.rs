@@ -1,10 +1,10 @@
 //! What JavaScript gets. Each function here makes the type of that name in `engine.ts`.
 
-use alloc::format;
+use alloc::{format, string::String};
 use core::fmt::Display;
 
 use tickmint_core::{
-    Config, Error, Facts, Health, Kind, Name, Operation, Poll, Reservation, Stats, Step,
+    Config, Error, Facts, Health, Kind, Name, Operation, Poll, Reservation, Result, Stats, Step, Uuid, err,
 };
 
 use crate::causes::Thrown;
@@ -157,4 +157,21 @@ pub fn description<J: Js>(js: J, config: &Config) -> J::Value {
         "timeoutMs": js.number(config.timeout_ms as f64),
         "isTimed": js.flag(config.kind() != Kind::Segments || config.has_outside_store()),
     )
+}
+
+/// The text of a UUID, which is written to `buffer`.
+#[inline]
+pub fn uuid(uuid: Uuid, buffer: &mut [u8; UUID_LEN]) -> &str {
+    uuid.hyphenated().encode_lower(buffer)
+}
+
+const UUID_LEN: usize = 36;
+
+/// The texts of UUIDs, end to end.
+pub fn uuids(all: impl ExactSizeIterator<Item = Uuid>) -> Result<String> {
+    let (mut text, count) = (String::new(), all.len());
+    text.try_reserve_exact(count * UUID_LEN)
+        .map_err(|_| err!(OutOfMemory, "there is no memory for {count} UUIDs; draw fewer at a time"))?;
+    all.for_each(|each| text.push_str(uuid(each, &mut [0; _])));
+    Ok(text)
 }
