@@ -57,7 +57,9 @@ const loaders = (hold, entry) => ({
     bundler.onLoad({ filter: /\.wasm$/ }, ({ path: asked }) => {
       const path = entry === "validate" ? asked.replace(/\w+_bg/, "checks_bg") : asked;
       const glue = readFileSync(path.replace("_bg.wasm", ".js"), "utf8");
-      const names = [...glue.matchAll(/^export (?:class|function) (\w+)/gm)].map(([, name]) => name);
+      const names = [...glue.matchAll(/^export (?:class|function) (\w+)/gm)].map(
+        ([, name]) => name,
+      );
       const [imports, module] = hold(path);
       const body = glue
         .slice(0, glue.indexOf("async function __wbg_load"))

@@ -61,7 +61,7 @@ test-js: $(JS_INSTALLED) dist/tickmint build/playground/index.html
 	scripts/need.sh chromium chromium
 	cd tests && $(NODE_TEST) js/*.test.mjs
 
-test-bundlers: $(TARBALL) build/tests/bundlers-tools $(TEST_TOOLS)
+test-bundlers: $(TARBALL) dist/tickmint build/tests/bundlers-tools $(TEST_TOOLS)
 	scripts/need.sh chromium chromium
 	cd tests && $(NODE_TEST) --test-concurrency=1 bundlers/*.test.mjs
 

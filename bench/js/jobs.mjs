@@ -5,6 +5,8 @@ import fastLuhn from "fast-luhn";
 import { Worker } from "snowflake-uuid";
 import * as tickmint from "tickmint";
 import { MemoryStore } from "tickmint/testing";
+import { TypeID } from "typeid-js";
+import { uuidv7 } from "uuidv7";
 import { BURST, batch, race, STEADY, SUSTAINED } from "./race.mjs";
 
 const { Hlc, Layout, OrderNumbers, Scrambler, Segments, Snowflake } = tickmint;
@@ -95,6 +97,39 @@ export async function generators(store, modes, nodejs) {
     clock,
     many(() => names.hlc.now()),
   );
+  const stamps = Array.from({ length: 1000 }, () => names.hlc.nowText());
+  await race(
+    "HLC update, batch of 1000",
+    batch(1000),
+    { ...names, stamps },
+    "hlc.updateMany(stamps)",
+    {
+      "floor: Date.parse": "stamps.map((stamp) => Date.parse(stamp.slice(0, 24)))",
+    },
+  );
+  const times = Float64Array.from(
+    { length: 1_000_000 },
+    () => Date.now() - 1e6 - Math.random() * 3e10,
+  );
+  const backfills = {
+    times,
+    sapphire,
+    past: new Snowflake({ store, name: "past" }).backfill(),
+    orders: new OrderNumbers({ store, name: "past", format: "{YYMMDD}{serial:8}{luhn}" }),
+  };
+  await race("backfill of 1000000 IDs", batch(1_000_000), backfills, "past.idsAt(times)", {
+    "@sapphire/snowflake":
+      "BigInt64Array.from(times, (ms) => sapphire.generate({ timestamp: Math.floor(ms) }))",
+  });
+  await race(
+    "backfill of 1000000 order numbers",
+    batch(1_000_000),
+    backfills,
+    "orders.nextNumbersAt(times)",
+    {
+      "floor: toISOString": "Array.from(times, (ms) => new Date(ms).toISOString())",
+    },
+  );
   await race("HLC text", STEADY, names, "hlc.nowText()", {
     "floor: toISOString": "new Date().toISOString()",
   });
@@ -169,4 +204,81 @@ export async function values() {
   const luhn = { "floor: fast-luhn alone": "fastLuhn(x)" };
   await race("order number is valid", STEADY, names, "isValidOrderNumber(x)", luhn, numbers);
   await race("parse order number", STEADY, names, "parseOrderNumber(x)", luhn, numbers);
+}
+
+/** @param {() => string} [hyperid] which needs Node */
+export async function others(hyperid) {
+  const names = {
+    ...tickmint,
+    uuidv7,
+    hyperid,
+    TypeID,
+    fastLuhn,
+    ord: new tickmint.PublicId("ord"),
+    keyed: new tickmint.PublicId("ord", { key: KEY }),
+    invoices: new tickmint.OrderFormat("INV-{YYYY}-{serial:6}"),
+  };
+  const row = (
+    /** @type {string} */ job,
+    /** @type {string} */ ours,
+    /** @type {Record<string, string>} */ peers,
+    /** @type {unknown[]} */ inputs = [0],
+  ) => race(job, { ...STEADY, calls: 5000 }, names, ours, peers, inputs);
+  // The peers join their texts from pieces, and reading a character makes them one.
+  const read = (/** @type {string} */ code) => `${code}.charCodeAt(20)`;
+  await row("UUIDv7 as text", read("uuid7()"), {
+    uuidv7: read("uuidv7()"),
+    "crypto.randomUUID (version 4)": read("crypto.randomUUID()"),
+    ...(hyperid && { "hyperid (no UUID)": read("hyperid()") }),
+  });
+  await race("UUIDv7, batch of 1000", batch(1000), names, "uuid7Array(1000)", {
+    uuidv7: "Array.from({ length: 1000 }, uuidv7)",
+  });
+  const uuids = tickmint.uuid7Array(1024).map((uuid) => [...uuid].join(""));
+  await row(
+    "UUIDv7 after another",
+    read("uuid7({ after: x })"),
+    { uuidv7: read("uuidv7()") },
+    uuids,
+  );
+  const hex = { "floor: parseInt": "parseInt(x.slice(0, 8) + x.slice(9, 13), 16)" };
+  await row("time of a UUIDv7", "uuid7UnixMs(x)", hex, uuids);
+  await row("range of UUIDs", "uuid7Range(1697378400000, 1697378500000)", hex, uuids);
+  const typeId = { "typeid-js": "TypeID.fromUUID('ord', x).toString()" };
+  await row("UUID to ULID", "ulidText(x)", typeId, uuids);
+  await row("to TypeID", "ord.encodeUuid(x)", typeId, uuids);
+  const typeIds = uuids.map((uuid) => names.ord.encodeUuid(uuid));
+  await row(
+    "from TypeID",
+    "ord.decodeUuid(x)",
+    { "typeid-js": "TypeID.fromString(x).toUUID()" },
+    typeIds,
+  );
+  const ids = many(() => BigInt(`1${digits(17)}`));
+  for (const [job, name] of /** @type {const} */ ([
+    ["public ID", "ord"],
+    ["scrambled public ID", "keyed"],
+  ])) {
+    await row(`to ${job}`, `${name}.encode(x)`, { "floor: toString(32)": "x.toString(32)" }, ids);
+    const texts = ids.map((id) => [names[name].encode(/** @type {bigint} */ (id)), String(id)]);
+    await row(
+      `from ${job}`,
+      `${name}.decode(x[0])`,
+      { "floor: BigInt(decimal)": "BigInt(x[1])" },
+      texts,
+    );
+  }
+  const numbers = many(() => digits(19));
+  for (const way of ["mod97", "gs1", "verhoeff"])
+    await row(
+      `${way}, 19 digits`,
+      `${way}.isValid(x)`,
+      { "floor: fast-luhn": "fastLuhn(x)" },
+      numbers,
+    );
+  const remainder = { "floor: a bigint's remainder": "BigInt(x) % 97n" };
+  await row("creditor reference", "creditorReference(x)", remainder, numbers);
+  await row("compose", "invoices.compose(1697378400000, 42)", {
+    "floor: toISOString": "new Date(1697378400000).toISOString()",
+  });
 }

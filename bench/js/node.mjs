@@ -4,9 +4,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { buildSync } from "esbuild";
+import hyperid from "hyperid";
 import { Snowflake as NodejsSnowflake } from "nodejs-snowflake";
 import { launch, serve } from "../../tests/js/chromium.mjs";
-import { generators, values } from "./jobs.mjs";
+import { generators, others, values } from "./jobs.mjs";
 
 const folder = mkdtempSync(join(tmpdir(), "tickmint-"));
 process.env.TICKMINT_STATE_DIR = folder;
@@ -16,6 +17,7 @@ await generators(
   new NodejsSnowflake({ instance_id: 1 }),
 );
 await values();
+await others(hyperid());
 
 const entryPoints = [fileURLToPath(new URL("jobs.mjs", import.meta.url))];
 buildSync({ entryPoints, outdir: folder, bundle: true, format: "esm" });
@@ -29,7 +31,7 @@ const page = await browser.newPage();
 page.on("console", (line) => console.log(line.text()));
 await page.goto(`${origin}/empty.html`);
 await page.evaluate(
-  `import("/jobs.js").then((jobs) => jobs.generators("memory:", {}).then(jobs.values))`,
+  `import("/jobs.js").then((jobs) => jobs.generators("memory:", {}).then(jobs.values).then(jobs.others))`,
 );
 await browser.close();
 rmSync(folder, { recursive: true });

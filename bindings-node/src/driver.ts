@@ -47,7 +47,7 @@ export class Driver {
 
   constructor(kind: Kind, module: EngineModule, own: object = {}) {
     const rewrite = (globalThis as { [REWRITE]?: Rewrite })[REWRITE];
-    const options = rewrite?.(kind, own, () => this.dropReserved()) ?? own;
+    const options = rewrite?.(kind, own) ?? own;
     const given = entries(options);
     this.engine = rust(() => open(kind, given, module));
     this.description = rust(() => this.engine.describe());
@@ -122,11 +122,6 @@ export class Driver {
       // An engine that has trapped refuses every call, and the first fault says more.
     }
     return lift(thrown, this.host.causes);
-  }
-
-  dropReserved(): void {
-    this.host.forgetWorker();
-    rust(() => this.engine.dropReserved());
   }
 
   /** Gives `look` the host clock's reading, or its failure. */

@@ -12,7 +12,19 @@ export type Entry =
   | [name: string, "range", start: bigint, end: bigint]
   | [name: string, "on" | "off" | "host" | "device" | "other", null, null];
 
-export const Want = { Warm: 0, Value: 1, Values: 2, Numbers: 3, StampText: 4, Update: 5, UpdateMany: 6, ValueAt: 7, ValuesAt: 8, NumberAt: 9, NumbersAt: 10 } as const;
+export const Want = {
+  Warm: 0,
+  Value: 1,
+  Values: 2,
+  Numbers: 3,
+  StampText: 4,
+  Update: 5,
+  UpdateMany: 6,
+  ValueAt: 7,
+  ValuesAt: 8,
+  NumberAt: 9,
+  NumbersAt: 10,
+} as const;
 export type Want = (typeof Want)[keyof typeof Want];
 
 /** A call's remote stamps or times, of which there are `count`, and then its fields' names and values. */

@@ -7,22 +7,17 @@ import { MemoryStore } from "./testing.js";
 
 const store = new MemoryStore();
 
-/** A test may set the time back, which is then no fault of the clock's. */
-function follow(restart: () => void): () => number {
-  let latest = 0;
-  return () => {
-    const now = Date.now();
-    if (now < latest) restart();
-    latest = now;
-    return now;
-  };
-}
+/** A test may set the time back by any distance, and a Snowflake then takes another worker number. */
+const TRAVELLING = { holdMs: 0, spareMs: 2 ** 47, reserveAheadMs: 0 };
 
-const rewrite: Rewrite = (kind, options, restart) => {
+const rewrite: Rewrite = (kind, options) => {
   if (typeof options !== "object" || options === null) return options;
-  const { exclusive, fallback, fallbackSize, ...kept } = options as SnowflakeOptions & SegmentsOptions;
+  const { worker, exclusive, fallback, fallbackSize, ...kept } = options as SnowflakeOptions &
+    SegmentsOptions;
   if (kind === "segments") return { ...kept, store };
-  return { ...kept, store: kind === "hlc" ? undefined : store, clock: kept.clock ?? follow(restart) };
+  const clock = kept.clock ?? (() => Date.now());
+  if (kind === "hlc") return { ...kept, clock, store: undefined };
+  return { ...kept, clock, store, ...(kind === "snowflake" && TRAVELLING) };
 };
 
 (globalThis as { [REWRITE]?: Rewrite })[REWRITE] ??= rewrite;

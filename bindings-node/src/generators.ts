@@ -11,10 +11,10 @@ import { Driver } from "./driver.js";
 import { cut, type Given, type Kind, Want } from "./engine.js";
 import { rust } from "./errors.js";
 import type { Health } from "./health.js";
-import { Layout } from "./layout.js";
-import { OrderFormat } from "./order-format.js";
 import { type Id, toId } from "./id.js";
+import { Layout } from "./layout.js";
 import { type EngineModule, HLC, IDS, ORDERS } from "./modules.js";
+import { OrderFormat } from "./order-format.js";
 import { toStamp } from "./stamp.js";
 
 const stampsOf = (stamps: ArrayLike<Id>): Given => column("stamps", stamps, toStamp);
@@ -62,7 +62,8 @@ export abstract class Generator {
 
   /** Forgets every grant. Call it after a snapshot of the process is restored. */
   dropReserved(): void {
-    this.driver.dropReserved();
+    this.driver.host.forgetWorker();
+    rust(() => this.driver.engine.dropReserved());
   }
 
   /** Makes all calls fail with `closed`. Uniqueness never depends on this. */
@@ -229,7 +230,9 @@ export class Hlc extends Generator {
   update(stamp: Id): bigint {
     const { driver } = this;
     const quick =
-      typeof stamp !== "string" && driver.host.isQuick && driver.engine.quickAbove(toId(stamp, HLC));
+      typeof stamp !== "string" &&
+      driver.host.isQuick &&
+      driver.engine.quickAbove(toId(stamp, HLC));
     return quick || driver.block<bigint>(Want.Update, 1, [toStamp(stamp)]);
   }
 

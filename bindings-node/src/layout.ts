@@ -1,8 +1,8 @@
 import type * as glue from "../generated/ids.js";
 import { type Time, text, unixMs, whole, wrongType } from "./arguments.js";
 import { rust } from "./errors.js";
-import { IDS } from "./modules.js";
 import { type Id, toId } from "./id.js";
+import { IDS } from "./modules.js";
 
 /** What an ID holds. */
 export class Parts {

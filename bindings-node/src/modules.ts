@@ -30,7 +30,9 @@ export const HLC = /* @__PURE__ */ new Module<typeof Hlc>(loadHlc);
 /** @internal */
 export const TEXT = /* @__PURE__ */ new Module<typeof Text>(loadText);
 /** @internal */
-export const UUID = /* @__PURE__ */ new Module<typeof Uuid>(/* @__PURE__ */ shared("uuid", loadUuid));
+export const UUID = /* @__PURE__ */ new Module<typeof Uuid>(
+  /* @__PURE__ */ shared("uuid", loadUuid),
+);
 
 /** @internal A module with generators. */
 export type EngineModule = Module<Pick<typeof Ids, "Engine" | "quick" | "quick_above">>;

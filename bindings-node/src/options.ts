@@ -4,8 +4,8 @@ import { DEVICE } from "./callbacks.js";
 import type { Entry, Kind } from "./engine.js";
 import { TickmintError } from "./errors.js";
 
-/** @internal Gives a generator other options. `restart` makes it forget its grants. */
-export type Rewrite = (kind: Kind, options: object, restart: () => void) => object;
+/** @internal Gives a generator other options. */
+export type Rewrite = (kind: Kind, options: object) => object;
 
 export function entries(options: object): Entry[] {
   if (typeof options !== "object" || options === null) {

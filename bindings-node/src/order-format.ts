@@ -8,10 +8,12 @@ const LOCAL = /^(\d{4})-(\d\d)-(\d\d)(?:[T ](\d\d):(\d\d)(?::\d\d(?:\.\d+)?)?)?$
 
 /** The year, month, day, hour and minute. */
 function civil(when: Time | string): Int32Array {
-  const local = typeof when === "string" ? when : new Date(unixMs("when", when)).toJSON()?.slice(0, -1);
+  const local =
+    typeof when === "string" ? when : new Date(unixMs("when", when)).toJSON()?.slice(0, -1);
   const parts = LOCAL.exec(local)?.slice(1);
   if (parts) return Int32Array.from(parts, (part) => Number(part ?? 0));
-  const message = "when must be a time in the years 0 to 9999, or text with no zone such as 2027-01-31";
+  const message =
+    "when must be a time in the years 0 to 9999, or text with no zone such as 2027-01-31";
   throw new TickmintError("invalid_argument", message, { field: "when" });
 }
 

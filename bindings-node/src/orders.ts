@@ -17,8 +17,7 @@ export interface OrderNumber {
 }
 
 /** An order number, or why the text is none. */
-export type OrderCheck =
-  ({ ok: true } & OrderNumber) | Refusal;
+export type OrderCheck = ({ ok: true } & OrderNumber) | Refusal;
 
 const TWO_DIGITS = /* @__PURE__ */ Array.from({ length: 100 }, (_, n) => `${n}`.padStart(2, "0"));
 

@@ -1,8 +1,8 @@
 import type * as glue from "../generated/text.js";
 import { text, whole, wide } from "./arguments.js";
 import { rust } from "./errors.js";
-import { TEXT } from "./modules.js";
 import { type Id, toId } from "./id.js";
+import { TEXT } from "./modules.js";
 
 /** Turns IDs into others that show neither order nor volume, and back. It is no access control. */
 export class Scrambler {

@@ -32,4 +32,3 @@ export function decodeId(input: string, form: TextForm): bigint {
   const number = formNumber(form);
   return rust(() => TEXT.wasm.decode_id(TEXT.put(text("input", input)), number));
 }
-

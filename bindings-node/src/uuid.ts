@@ -53,7 +53,8 @@ function source(): UuidSource {
 export function uuid7(options?: { after?: string }): string {
   try {
     if (options === undefined) return source().nextUuid();
-    if (typeof options !== "object") throw wrongType("options", "an object such as { after }", options);
+    if (typeof options !== "object")
+      throw wrongType("options", "an object such as { after }", options);
     const after = options?.after;
     return after == null ? source().nextUuid() : source().uuidAfter(text("after", after));
   } catch (thrown) {

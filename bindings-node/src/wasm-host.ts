@@ -33,10 +33,13 @@ function variable(name: string): string | undefined {
   }
 }
 
+/** A page or a web worker is named by its site. */
+const label = (): string => (globalThis.location ? `page@${location.hostname}` : "wasm");
+const worksBetweenCalls = (): boolean => !IS_WORKERD;
 const isService = (store: string): boolean => /^\s*https?:/i.test(store);
 
 /** For `bindings-wasm/src/machine.rs`. */
-export const machine = { zoneOffsetS, seed, variable, isService };
+export const machine = { zoneOffsetS, seed, variable, label, worksBetweenCalls, isService };
 
 /** For `bindings-wasm/src/js.rs`. */
 export const values = {

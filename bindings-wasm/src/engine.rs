@@ -5,8 +5,8 @@
 use alloc::{string::String, sync::Arc, vec::Vec};
 
 use tickmint_core::{
-    Call, Coarse, Code, Config, Error, Failure, Generator, Lender, Mode, Now, Output, Reply, Sight, Step, StoreLocation, check_reading,
-    err,
+    Call, Coarse, Code, Config, Error, Failure, Generator, Lender, Mode, Now, Output, Reply, Sight,
+    Step, StoreLocation, check_reading, err,
 };
 use tickmint_js::{Calls, Causes, Js, read, write};
 use wasm_bindgen::prelude::*;
@@ -158,7 +158,14 @@ impl Engine {
     }
 
     /// Says that the service has refused a request, or could not be reached.
-    pub fn refuse(&mut self, ticket: f64, code: &str, message: String, retryable: bool, mono_ms: f64) {
+    pub fn refuse(
+        &mut self,
+        ticket: f64,
+        code: &str,
+        message: String,
+        retryable: bool,
+        mono_ms: f64,
+    ) {
         let known = [Code::InvalidConfig, Code::StoreRegressed, Code::StoreUnsafe];
         let code = known.into_iter().find(|known| known.as_str() == code);
         let error =

@@ -62,4 +62,3 @@ impl Layout {
 pub fn preset_names() -> JsValue {
     Wasm.list(tickmint_core::Layout::preset_names().map(|name| Wasm.text(name)))
 }
-

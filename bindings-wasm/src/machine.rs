@@ -14,6 +14,9 @@ extern "C" {
     fn zone_offset_s(zone: &str, unix_ms: f64) -> Option<i32>;
     pub fn seed() -> u64;
     fn variable(name: &str) -> Option<String>;
+    fn label() -> Option<String>;
+    #[wasm_bindgen(js_name = worksBetweenCalls)]
+    fn works_between_calls() -> bool;
     #[wasm_bindgen(js_name = isService)]
     pub fn is_service(store: &str) -> bool;
 }
@@ -23,6 +26,14 @@ pub struct Machine;
 impl Platform for Machine {
     fn variable(&self, name: &str) -> Option<String> {
         variable(name)
+    }
+
+    fn label(&self) -> Option<String> {
+        label()
+    }
+
+    fn works_between_calls(&self) -> bool {
+        works_between_calls()
     }
 
     fn zone(&self, name: &str) -> Option<Arc<dyn Zone>> {

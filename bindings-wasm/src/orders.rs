@@ -15,19 +15,11 @@ pub fn closest(text: &str, among: &JsValue) -> Result<i32> {
     Ok(index.map_or(-1, |index| index as i32))
 }
 
-
 /// `when` has the year, month, day, hour and minute, and `fields` has each name and then its value.
 #[wasm_bindgen]
 pub fn compose(template: &str, when: &[i32], serial: i128, fields: &JsValue) -> Result<String> {
-    let part = |at: usize| when[at] as _;
-    let when = Civil {
-        year: when[0] as _,
-        month: part(1),
-        day: part(2),
-        hour: part(3),
-        minute: part(4),
-        second: 0,
-    };
+    let [month, day, hour, minute] = [1, 2, 3, 4].map(|at| when[at] as u8);
+    let when = Civil { year: when[0], month, day, hour, minute, second: 0 };
     let format: OrderFormat = template.parse().map_err(throw)?;
     read::fields(&Items(fields), 0, |fields| format.compose(when, serial, fields)).map_err(throw)
 }

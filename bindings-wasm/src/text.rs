@@ -43,7 +43,6 @@ impl Scrambler {
     }
 }
 
-
 /// Its methods that return a length give text.
 #[wasm_bindgen]
 struct PublicId(tickmint_core::PublicId);

@@ -33,3 +33,41 @@ test("Vitest runs the addon and wasm with fake timers", async (t) => {
   const { run } = await project(t, files);
   await run("vitest", "run");
 });
+
+// An application's generators, on a store that no test may touch.
+const APPLICATION = `const store = "postgres://app@127.0.0.1:1/shop";
+  const ids = new Snowflake({ store }), small = new Segments({ store, fallback: "spare.db" });
+  const numbers = new OrderNumbers({ store }), clock = new Hlc();`;
+const FOLLOWS = `${APPLICATION}
+  const seen = new Set();
+  test.each(["2031-05-05T10:00Z", "2021-02-03T04:00Z", "2031-05-05T10:00Z"])("at %s", async (time) => {
+    timers.useFakeTimers({ now: new Date(time) });
+    const id = await ids.nextIdAsync(), number = numbers.nextNumber({ business: 1, region: 0 });
+    expect(ids.layout.decode(id).unixMs).toBe(Date.parse(time));
+    expect(numbers.format.parse(number).period).toBe(time.slice(0, -1));
+    expect(new Stamp(clock.now()).unixMs).toBe(Date.parse("2031-05-05T10:00Z"));
+    timers.advanceTimersByTime(5000);
+    expect(ids.layout.decode(ids.nextId()).unixMs).toBe(Date.parse(time) + 5000);
+    const before = seen.size;
+    for (const value of [id, number, ...ids.nextIds(10000), small.nextId(), new Segments().nextId()]) seen.add(value);
+    expect([seen.size - before, timers.getTimerCount()]).toEqual([10004, 0]);
+  }, 120000);`;
+const NAMES = "{ Hlc, OrderNumbers, Segments, Snowflake, Stamp }";
+
+test("with one line of set-up, generators follow Jest's time on a store in memory", async (t) => {
+  const files = { "jest.config.js": 'export default { setupFiles: ["tickmint/fake-time"] };' };
+  for (const environment of ["node", "jsdom"]) {
+    files[`${environment}.test.cjs`] = `/** @jest-environment ${environment} */
+      const ${NAMES} = require("tickmint"), timers = jest; ${FOLLOWS}`;
+  }
+  await (await project(t, files)).run("jest");
+});
+
+test("with one line of set-up, generators follow Vitest's time on a store in memory", async (t) => {
+  const { run } = await project(t, {
+    "vitest.config.js": 'export default { test: { setupFiles: ["tickmint/fake-time"] } };',
+    "shop.test.js": `import ${NAMES} from "tickmint";
+      import { expect, test, vi as timers } from "vitest"; ${FOLLOWS}`,
+  });
+  await run("vitest", "run");
+});

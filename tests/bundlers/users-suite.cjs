@@ -52,6 +52,14 @@ module.exports = ({ test, expect, timers, addon }, [main, wasm, validate, testin
       ).rejects.toMatchObject({ code: "callback_failed" });
     });
 
+    faked(`${entry}: a store that is down leaves no timer for the test to count`, async () => {
+      const reserve = () => Promise.reject(new Error("down"));
+      const ids = new api.Segments({ store: { reserve }, timeoutMs: 50 });
+      await expect(ids.nextIdAsync()).rejects.toMatchObject({ code: "callback_failed" });
+      expect(timers.getTimerCount()).toBe(0);
+      expect(api.uuid7() < api.uuid7Array(2)[0]).toBe(true);
+    });
+
     faked(`${entry}: a callback's message crosses in any script`, () => {
       const clock = () => {
         throw new Error("时钟 😀 \ud800");

@@ -88,7 +88,7 @@ export const behaviour = {
     MemoryStore,
   }) {
     for (const Generator of [Snowflake, Segments]) {
-      const ids = new Generator({ store: later(new MemoryStore()) });
+      const ids = new Generator({ store: later(new MemoryStore()), timeoutMs: 60_000 });
       await fails("not_ready", () => ids.nextId());
       const values = await Promise.all(Array.from({ length: 5000 }, () => ids.nextIdAsync()));
       equal(new Set([...values, ...(await ids.nextIdsAsync(5000))]).size, 10_000);
@@ -332,6 +332,107 @@ export const behaviour = {
     rising(stamps);
     const stamp = new Stamp(here.nowText());
     equal([stamp.node, stamp.value], ["a", (BigInt(stamp.unixMs) << 16n) | BigInt(stamp.counter)]);
+  },
+
+  async "UUIDs rise however they are drawn, and pass one that was received"(api) {
+    const { uuid7, uuid7Array, uuid7Range, uuid7UnixMs } = api;
+    const [start, values] = [Date.now(), []];
+    for (let n = 0; n < 2000; n++) values.push(uuid7(), uuid7({}), ...uuid7Array(n % 4));
+    const [low, remote] = uuid7Range(start - 1000, Date.now() + 50);
+    values.push(remote, uuid7({ after: remote.toUpperCase() }), uuid7(), uuid7({ after: low }));
+    rising([low, ...values]);
+    const form = /^[\da-f]{8}-[\da-f]{4}-7[\da-f]{3}-[89ab][\da-f]{3}-[\da-f]{12}$/;
+    ok(values.every((uuid) => form.test(uuid)));
+    equal(new Set(values.map((uuid) => uuid.slice(-12))).size, values.length);
+    ok(uuid7UnixMs(values.at(-1)) <= Date.now() + 100);
+    for (const options of [remote, { after: 5 }])
+      await fails("invalid_argument", () => uuid7(options), options);
+    for (const count of [-1, 1.5, 10_000_001, undefined])
+      await fails("invalid_argument", () => uuid7Array(count), count);
+    // The next test must find the clock ahead of these again.
+    await sleep(60);
+  },
+
+  async "a public ID is never left unscrambled by a slip"({ PublicId }) {
+    const key = "5f".repeat(32);
+    for (const options of [key, { key: undefined }, { kee: key }, { oldKeys: [key] }]) {
+      const error = await fails("invalid_config", () => new PublicId("ord", options), options);
+      ok(!error.message.includes(key));
+    }
+    equal(new PublicId("ord").check(42).code, "invalid_argument");
+  },
+
+  async "backfill dates each value at its row's time"(api) {
+    const times = Array.from({ length: 3000 }, (_, n) => T - ((n * 7919) % 1000) * 60_000);
+    const fields = { business: 1, region: 2 };
+    for (const [store, suffix] of [
+      [new api.MemoryStore(), ""],
+      [later(new api.MemoryStore()), "Async"],
+    ]) {
+      const options = { store, timeoutMs: 60_000 };
+      const [ids, orders] = [new api.Snowflake(options), new api.OrderNumbers(options)];
+      const past = ids.backfill();
+      const column = await past[`idsAt${suffix}`](times.map((ms) => new Date(ms)));
+      equal([...ids.layout.unixMsArray(column)], times);
+      const one = await past[`idAt${suffix}`](T + 0.9);
+      equal([ids.layout.decode(one).unixMs, new Set([...column, one]).size], [T, 3001]);
+      const numbers = await orders[`nextNumbersAt${suffix}`](Float64Array.from(times), fields);
+      numbers.push(await orders[`nextNumberAt${suffix}`](BigInt(T), fields));
+      equal(
+        numbers.map((number) => orders.format.parse(number).period.slice(0, 13)),
+        [...times, T].map((ms) => new Date(ms).toISOString().slice(0, 13)),
+      );
+      equal(
+        [new Set(numbers).size, await orders[`nextNumbersAt${suffix}`]([], fields)],
+        [3001, []],
+      );
+      await fails("time_out_of_range", () => past[`idAt${suffix}`](new Date("2001-01-01")));
+      for (const bad of [null, "2023-10-15", new Date(Number.NaN)])
+        equal((await fails("invalid_argument", () => past[`idsAt${suffix}`]([T, bad]))).index, 1);
+    }
+  },
+
+  async "a number is composed for a day, and never for a time with a zone"({ OrderFormat }) {
+    const format = new OrderFormat("INV-{YYYY}-{serial:6}");
+    equal(format.compose("2026-12-31", 42n), "INV-2026-000042");
+    for (const when of ["2026-12-31T23:30-05:00", "2026-02-30", "today", 9e15, undefined])
+      await fails("invalid_argument", () => format.compose(when, 1), when);
+  },
+
+  async "a generator in use renews its grant, and tries a failed store again, with no call"({
+    Hlc,
+    Segments,
+    MemoryStore,
+  }) {
+    const marks = new MemoryStore();
+    let [requests, isDown] = [0, false];
+    const store = {
+      async reserve(...reservation) {
+        if (isDown) throw new Error("down");
+        requests++;
+        return marks.reserve(...reservation);
+      },
+    };
+    const threeMore = async () => {
+      for (const before = requests, end = Date.now() + 60_000; requests < before + 3; ) {
+        ok(Date.now() < end, "the store is asked");
+        await sleep(20);
+      }
+    };
+    const clock = new Hlc({ store, reserveAheadMs: 1000, timeoutMs: 60_000 });
+    await clock.nowAsync();
+    await sleep(1100);
+    await clock.nowAsync();
+    await sleep(50);
+    await threeMore();
+    clock.close();
+
+    isDown = true;
+    const ids = new Segments({ store, timeoutMs: 50 });
+    await fails("callback_failed", () => ids.nextIdAsync());
+    isDown = false;
+    await threeMore();
+    ids.close();
   },
 
   "a range of IDs covers a period"({ Snowflake }) {

@@ -1,9 +1,13 @@
 // The shared suites, and the store on IndexedDB, in headless Chromium.
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { text } from "node:stream/consumers";
 import { after, test } from "node:test";
 import { behaviour } from "./behaviour.mjs";
 import { launch, serve } from "./chromium.mjs";
 import { checks, conformance } from "./conformance.mjs";
+import { rising } from "./expect.mjs";
 
 const origin = await serve("..");
 const browser = await launch();
@@ -66,6 +70,33 @@ test("two tabs draw from IndexedDB with no repeats, also after a reload", async 
     await Promise.all(tabs.map((tab) => tab.close()));
   }
   assert.deepEqual([values.length, new Set(values).size], [12_000, 12_000]);
+});
+
+test("two tabs draw two million UUIDs with no repeat, each in order", async () => {
+  const draw = async () => {
+    const { uuid7, uuid7Array } = await load("wasm");
+    // With one frozen clock, only their random bits keep the tabs apart.
+    Date.now = () => 1_697_378_400_000;
+    const uuids = Array.from({ length: 500_000 }, () => uuid7()).concat(uuid7Array(500_000));
+    await fetch(window.sink, { method: "POST", mode: "no-cors", body: uuids.join() });
+  };
+  const drawn = [];
+  const sink = createServer(async (request, response) => {
+    drawn.push((await text(request)).split(","));
+    response.writeHead(204, { connection: "close" }).end();
+  });
+  await once(sink.listen(0, "127.0.0.1").unref(), "listening");
+  const context = await browser.newContext();
+  await context.addInitScript(`window.sink = "http://127.0.0.1:${sink.address().port}"`);
+  const tabs = await Promise.all([openTab(context), openTab(context)]);
+  await Promise.all(tabs.map((tab) => tab.evaluate(draw)));
+  await context.close();
+  assert.deepEqual(
+    drawn.map(({ length }) => length),
+    [1_000_000, 1_000_000],
+  );
+  for (const uuids of drawn) rising(uuids);
+  rising(drawn.flat().sort());
 });
 
 test("a database that is deleted, foreign or newer gives an error and no value", async () => {

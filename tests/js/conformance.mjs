@@ -9,6 +9,13 @@ function checkInput(format, { why, input, ...expected }) {
   equal([result.ok, format.isValid(input)], ["text" in expected, "text" in expected], input);
 }
 
+/** `call` gives `expected`, or else fails with the row's code and figures. */
+async function gives(call, expected, row) {
+  if (!row.code) return equal(String(await call()), String(expected), row);
+  const error = await fails(row.code, call, row);
+  for (const name of ["position", "index"]) if (name in row) equal(error[name], row[name], row);
+}
+
 let exclusiveRuns = 0;
 
 async function play(api, { why, kind, options, error, steps }, suffix) {
@@ -61,11 +68,14 @@ async function play(api, { why, kind, options, error, steps }, suffix) {
 export const checks = {
   async "check digits"(api, read) {
     const file = await read("check-digits");
-    for (const name of ["luhn", "luhn-shifted", "damm"]) {
+    for (const name of ["luhn", "luhn-shifted", "damm", "mod97", "gs1", "verhoeff"]) {
       const way = api[camel(name)];
       for (const row of file.cases) {
         equal(way.checkDigit(row.body), row[name]);
-        for (const last of "0123456789") equal(way.isValid(row.body + last), last === row[name]);
+        for (const last of "0123456789") {
+          const digits = row[name].slice(0, -1) + last;
+          equal(way.isValid(row.body + digits), digits === row[name]);
+        }
       }
       for (const text of file.never_valid) equal(way.isValid(text), false, text);
     }
@@ -146,6 +156,80 @@ export const conformance = {
     for (const { form, input, id, code, position } of file.input) {
       if (id) equal(decodeId(input, form), BigInt(id));
       else equal((await fails(code, () => decodeId(input, form), input)).position, position);
+    }
+  },
+
+  async UUIDs(api, read) {
+    const file = await read("uuids");
+    for (const { uuid, unix_ms, ulid } of file.values) {
+      equal([api.uuid7UnixMs(uuid), +api.uuid7Time(uuid)], [unix_ms, unix_ms]);
+      equal([api.ulidText(uuid), api.parseUuid(ulid)], [ulid, uuid]);
+    }
+    for (const row of file.input) await gives(() => api.parseUuid(row.input), row.uuid, row);
+    for (const row of file.ranges)
+      await gives(() => api.uuid7Range(row.start_ms, row.end_ms), [row.start, row.end], row);
+    for (const after of file.not_version_7) {
+      await fails("invalid_argument", () => api.uuid7UnixMs(after));
+      await fails("invalid_argument", () => api.uuid7({ after }));
+    }
+    for (const after of file.too_far_ahead)
+      await fails("drift_exceeded", () => api.uuid7({ after }));
+  },
+
+  async "public IDs"({ PublicId }, read) {
+    const file = await read("public-ids");
+    const make = ({ prefix, key, old_keys }) =>
+      new PublicId(prefix, { ...(key !== undefined && { key }), oldKeys: old_keys });
+    for (const row of file.cases)
+      equal([make(row).encode(row.id), make(row).decode(row.text)], [row.text, BigInt(row.id)]);
+    for (const row of file.input) {
+      await gives(() => make(row).decode(row.input), row.id, row);
+      const keyless = new PublicId(row.prefix);
+      const { text, code } = keyless.check(row.input);
+      equal([text ?? code, keyless.isValid(row.input)], [row.text ?? row.code, "text" in row], row);
+    }
+    for (const row of file.refused) await gives(() => make(row).encode(BigInt(row.id)), null, row);
+  },
+
+  async TypeIDs({ PublicId }, read) {
+    const { valid, invalid } = await read("typeids");
+    for (const { typeid, prefix, uuid } of valid) {
+      const ids = new PublicId(prefix);
+      equal([ids.encode(uuid), ids.decodeUuid(typeid)], [typeid, uuid]);
+    }
+    for (const { name, typeid } of invalid) {
+      for (const prefix of ["", "prefix"]) {
+        const decoded = (async () => new PublicId(prefix).decodeUuid(typeid))();
+        ok(/^(bad_|empty)/.test(await decoded.catch((error) => error.code)), name);
+      }
+    }
+  },
+
+  async "creditor references"({ creditorReference, parseCreditorReference }, read) {
+    const { made, input } = await read("references");
+    for (const row of made) await gives(() => creditorReference(row.number), row.reference, row);
+    for (const row of input) await gives(() => parseCreditorReference(row.input), row.number, row);
+  },
+
+  async "composed numbers"({ OrderFormat }, read) {
+    const file = await read("composed");
+    for (const row of file.cases) {
+      for (const when of row.code ? [row.when] : [row.when, new Date(`${row.when}Z`)]) {
+        const compose = () => new OrderFormat(row.template).compose(when, row.serial, row.fields);
+        await gives(compose, row.text, row);
+      }
+    }
+    for (const [template, skips] of Object.entries(file.skips_serials))
+      equal(new OrderFormat(template).skipsSerials, skips, template);
+  },
+
+  async "batches of stamps"({ Hlc }, read) {
+    for (const row of (await read("stamp-batches")).cases) {
+      for (const method of ["updateMany", "updateManyAsync"]) {
+        const clock = new Hlc({ clock: () => row.clock });
+        await gives(() => clock[method](row.stamps), row.expect, row);
+        equal(String(clock.now()), row.then, row);
+      }
     }
   },
 

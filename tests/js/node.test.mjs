@@ -1,6 +1,6 @@
 // What is particular to Node and to the package: processes, threads, files, bundlers and sizes.
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -10,7 +10,7 @@ import { after, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { Worker } from "node:worker_threads";
-import { Segments, Snowflake } from "tickmint";
+import { Hlc, Segments, Snowflake, Stamp } from "tickmint";
 import { MemoryStore } from "tickmint/testing";
 import * as wasm from "tickmint/wasm";
 
@@ -96,6 +96,115 @@ test("a generator whose store has thrown can be collected", async () => {
       const timer = setInterval(() => { gc(); if (!made.deref()) clearInterval(timer); }, 20);`;
     await node("--expose-gc", "-e", code);
   }
+});
+
+test("a generator that is due to refill later keeps no process alive, and can be collected", async () => {
+  for (const entry of ["tickmint", "tickmint/wasm"]) {
+    const code = `const { Snowflake } = require("${entry}"), store = new (require("tickmint/testing").MemoryStore)();
+      const used = async () => {
+        const ids = new Snowflake({ store });
+        ids.nextId();
+        await new Promise((resolve) => setTimeout(resolve, 1100));
+        ids.nextId();
+        return ids;
+      };
+      Promise.all([used().then((ids) => new WeakRef(ids.driver.host)), used()]).then(([made, kept]) => {
+        globalThis.kept = kept;
+        const timer = setInterval(() => { gc(); if (!made.deref()) clearInterval(timer); }, 20);
+      });`;
+    await node("--expose-gc", "-e", code);
+  }
+});
+
+test("the UUIDs of worker threads never repeat, and rise across the threads", async () => {
+  // Each thread posts its latest UUID's time and counter, and then must draw one above the others'.
+  const code = `${prelude} const { parentPort, workerData: latest } = require("node:worker_threads");
+    const halves = new BigUint64Array(1_000_000);
+    let [previous, faults] = ["", 0];
+    for (let n = 0; n < halves.length / 2; n++) {
+      const seen = Atomics.load(latest, 0), uuid = t.uuid7(), hex = uuid.replaceAll("-", "");
+      halves[2 * n] = BigInt("0x" + hex.slice(0, 16));
+      halves[2 * n + 1] = BigInt("0x" + hex.slice(16));
+      if (uuid <= previous || halves[2 * n] < seen) faults++;
+      Atomics.store(latest, 0, halves[2 * n]);
+      previous = uuid;
+    }
+    parentPort.postMessage([faults, halves]);`;
+  const workerData = new BigUint64Array(new SharedArrayBuffer(8));
+  const results = await Promise.all(
+    [1, 2, 3, 4].map(
+      async () => (await once(new Worker(code, { eval: true, workerData }), "message"))[0],
+    ),
+  );
+  assert.deepEqual(
+    results.map(([faults]) => faults),
+    [0, 0, 0, 0],
+  );
+  // In one process the first 74 bits alone differ, whatever the random ones are.
+  const counts = new BigUint64Array(2_000_000);
+  for (const [thread, [, halves]] of results.entries()) {
+    for (let n = 0; n < 500_000; n++)
+      counts[thread * 500_000 + n] = (halves[2 * n] << 10n) | (halves[2 * n + 1] >> 54n);
+  }
+  assert.ok(counts.sort().every((count, at) => count !== counts[at + 1]));
+});
+
+test("wasm's UUIDs rise through a clock that steps back or stands, and across its copies", async () => {
+  const code = `import { createRequire } from "node:module"; import * as first from "tickmint/wasm";
+    const second = createRequire(process.cwd() + "/")("tickmint/wasm"), all = [];
+    for (const time of [1697378400000, 1697378300000, 1697378400001]) {
+      Date.now = () => time;
+      for (let n = 0; n < 1000; n++) all.push(first.uuid7(), second.uuid7());
+    }
+    console.log(all.every((uuid, at) => at === 0 || all[at - 1] < uuid), first.uuid7UnixMs(all.at(-1)));`;
+  assert.equal(await node("--input-type=module", "-e", code), "true 1697378400001\n");
+});
+
+test("Actual's crdt package reads our stamps and sorts them as we do, and we read its", () => {
+  const { Timestamp, getClock } = require("@actual-app/crdt");
+  Timestamp.init({ node: "0123456789ABCDEF" });
+  // A clock that stands makes the counters rise.
+  const now = Date.now() + 30_000;
+  const [clock, texts] = [new Hlc({ node: "FEDCBA9876543210", clock: () => now }), []];
+  for (let n = 0; n < 3000; n++) {
+    const ours = clock.nowText();
+    const parsed = Timestamp.parse(ours);
+    const { unixMs, counter, node } = new Stamp(ours);
+    assert.deepEqual(
+      [parsed.millis(), parsed.counter(), parsed.node(), parsed.toString()],
+      [unixMs, counter, node, ours],
+    );
+    Timestamp.recv(parsed);
+    const theirs = Timestamp.send().toString();
+    assert.equal(String(new Stamp(theirs)), theirs);
+    assert.equal(new Stamp(theirs).counter, getClock().timestamp.counter());
+    clock.update(theirs);
+    texts.push(ours, theirs);
+  }
+  assert.deepEqual(texts.toSorted(), texts);
+  assert.ok(
+    texts.some((text) => /Z-\d*[A-F]/.test(text)),
+    "a counter has a letter",
+  );
+});
+
+test("a public ID's type keeps it apart from other strings and prefixes", () => {
+  const file = "node_modules/.cache/branded.mts";
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(
+    file,
+    `import { PublicId, type PublicIdText } from "tickmint";
+    const link = (id: PublicIdText<"ord">): string => \`/orders/\${id}\`;
+    const typed = new PublicId("ord").check("ord_0");
+    link(typed.ok ? typed.text : new PublicId("ord").encode(1n));
+    // @ts-expect-error
+    link(new PublicId("cus").encode(1n));
+    // @ts-expect-error
+    link("ord_0000000000000009");`,
+  );
+  execFileSync("../node_modules/.bin/tsc", ["--strict", "--noEmit", "--module", "nodenext", file], {
+    stdio: "inherit",
+  });
 });
 
 test("a path in an error is left as the user wrote it", () => {

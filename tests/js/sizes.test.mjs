@@ -28,7 +28,9 @@ for (const [names, kibibytes] of [
   ["Snowflake, Segments, Layout, IndexedDbStore", 80],
   ["OrderNumbers, OrderFormat, OrderParser, closest, luhn, IndexedDbStore", 80],
   ["Hlc, Stamp, IndexedDbStore", 80],
-  ["Scrambler, encodeId, decodeId", 35],
+  ["Hlc, uuid7", 80],
+  ["uuid7, uuid7Array, uuid7Range, ulidText", 35],
+  ["PublicId, Scrambler, encodeId, decodeId", 35],
 ]) {
   test(`a page with ${names} is under ${kibibytes} KiB`, (t) =>
     within(t, kibibytes, bundle(`export { ${names} } from "tickmint"`)));

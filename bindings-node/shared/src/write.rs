@@ -4,7 +4,8 @@ use alloc::{format, string::String};
 use core::fmt::Display;
 
 use tickmint_core::{
-    Config, Error, Facts, Health, Kind, Name, Operation, Poll, Reservation, Result, Stats, Step, Uuid, err,
+    Config, Error, Facts, Health, Kind, Name, Operation, Poll, Reservation, Result, Stats, Step,
+    Uuid, err,
 };
 
 use crate::causes::Thrown;
@@ -170,8 +171,9 @@ const UUID_LEN: usize = 36;
 /// The texts of UUIDs, end to end.
 pub fn uuids(all: impl ExactSizeIterator<Item = Uuid>) -> Result<String> {
     let (mut text, count) = (String::new(), all.len());
-    text.try_reserve_exact(count * UUID_LEN)
-        .map_err(|_| err!(OutOfMemory, "there is no memory for {count} UUIDs; draw fewer at a time"))?;
+    text.try_reserve_exact(count * UUID_LEN).map_err(|_| {
+        err!(OutOfMemory, "there is no memory for {count} UUIDs; draw fewer at a time")
+    })?;
     all.for_each(|each| text.push_str(uuid(each, &mut [0; _])));
     Ok(text)
 }
