@@ -27,7 +27,7 @@ impl From<KindName> for Kind {
 
 #[derive(Args)]
 pub struct Flags {
-    /// The path of a SQLite file, or a server's URL [env: TICKMINT_STORE]
+    /// The path of a SQLite file, or the URL of a server or service [env: TICKMINT_STORE]
     #[arg(long)]
     pub store: Option<String>,
     /// A worker number, or START..END to claim from the store [env: TICKMINT_WORKER]

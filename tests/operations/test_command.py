@@ -159,6 +159,7 @@ def test_check_reads_files_as_people_save_them(end, encoding):
 
 def test_check_names_what_it_cannot_read_and_shows_no_control_character():
     assert check(b"", status=0) == []
+    assert "is empty" in check(b"", "--column", "n", status=2)
     assert check(f"caf\xe9,n\n\xe9,{GOOD}\n".encode("cp1252"), "--column", "n", status=0) == []
     assert check(f'Report,\n\nid, "n"\n1,{BAD}\n'.encode(), "--column", "n") == [
         (4, "bad_check_digit")

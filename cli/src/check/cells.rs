@@ -115,6 +115,11 @@ pub fn column(
 ) -> Result<(), Stop> {
     let mut start = Vec::new();
     input.by_ref().take(MAX_HEADER).read_to_end(&mut start)?;
+    if start.trim_ascii().is_empty() {
+        return Err(
+            err!(InvalidArgument, "the file is empty, so it has no heading '{heading}'").into()
+        );
+    }
     let wanted = plain(heading.as_bytes());
     let candidates =
         [b'\t', b';', b','].map(|delimiter| (delimiter, headings(&start, delimiter, &wanted)));

@@ -63,25 +63,28 @@ pub(crate) fn without_separators(indent: usize, body: &str) -> impl Iterator<Ite
 /// A label has letters and no digits, and ends in `:`, `#` or `=`. Within the first `words_end`
 /// bytes, where the caller knows that the value has not begun, it may end as any word does.
 pub(crate) fn unwrap_labelled(text: &str, words_end: usize) -> (usize, &str) {
-    let (mut indent, mut start, mut end) = (0, 0, 0);
-    let (mut has_letter, mut has_digit) = (false, false);
+    let (mut indent, mut start, mut has_letter) = (0, 0, false);
     for (position, (index, found)) in text.char_indices().enumerate() {
         let (c, next) = (fold(found), index + found.len_utf8());
+        if c.is_ascii_digit() {
+            break;
+        }
         // Chinese, Japanese and Korean words need no blank after them.
         let is_unspaced = matches!(c, '\u{3040}'..='\u{d7a3}');
         has_letter |= is_unspaced || matches!(c, 'A'..='Z' | 'a'..='z' | '\u{c0}'..='\u{1fff}');
-        has_digit |= c.is_ascii_digit();
-        let opens = is_among(c, b" \"'`#=([{<");
-        let ends_word = next <= words_end && (opens || is_unspaced || is_among(c, b"./"));
-        if opens && index == start || has_letter && !has_digit && (ends_word || is_among(c, b":#="))
-        {
+        let opens = matches!(c, ' ' | '"' | '\'' | '`' | '#' | '=' | '(' | '[' | '{' | '<');
+        let ends_word = next <= words_end && (opens || is_unspaced || matches!(c, '.' | '/'));
+        if opens && index == start || has_letter && (ends_word || matches!(c, ':' | '#' | '=')) {
             (indent, start) = (position + 1, next);
         }
-        if !is_among(c, b" \"'`.,;!?)]}>") {
-            end = next;
-        }
     }
-    (indent, text.get(start..end).unwrap_or_default())
+    let closes = |c| {
+        matches!(
+            fold(c),
+            ' ' | '"' | '\'' | '`' | '.' | ',' | ';' | '!' | '?' | ')' | ']' | '}' | '>'
+        )
+    };
+    (indent, text.get(start..).unwrap_or_default().trim_end_matches(closes))
 }
 
 /// [`unwrap_labelled`] for a value that has this many letters before its first digit.
@@ -100,10 +103,6 @@ pub(crate) fn number_start(text: &str, letters: usize) -> usize {
         (start, letters) = (index, letters - usize::from(fold(c).is_ascii_alphabetic()));
     }
     start
-}
-
-fn is_among(c: char, marks: &[u8]) -> bool {
-    marks.iter().any(|&mark| c == mark.into())
 }
 
 /// The number before the `.0` or `.00` that a float is printed with, with either decimal mark.
@@ -138,10 +137,6 @@ pub(crate) fn spreadsheet_damage() -> Error {
         "the number was rounded, probably by a spreadsheet, and its last digits are lost; export \
          it again as text"
     )
-}
-
-pub(crate) fn several_numbers() -> Error {
-    err!(BadLength, "the text holds more than one number; give one alone")
 }
 
 pub(crate) fn bad_character(position: usize, found: char, expected: &str) -> Error {

@@ -85,7 +85,7 @@ impl OrderFormat {
         if typed::is_too_long(text) {
             return Err(Fault::TooLong);
         }
-        let body = typed::unwrap_number(text, self.leading_letters()).1;
+        let (indent, body) = typed::unwrap_number(text, self.leading_letters());
         let was_float = self.skips_serials() && typed::before_zero_fraction(body).is_some();
         if was_float || typed::is_scientific(body) && self.all_digits {
             return Err(Fault::Rounded);
@@ -93,7 +93,7 @@ impl OrderFormat {
         let number = &mut buffer[..self.shape.len()];
         number.copy_from_slice(&self.shape);
         let (mut places, mut count) = (self.places(), 0);
-        for (position, found) in self.significant(text) {
+        for (position, found) in self.significant(indent, body) {
             let index = places.next();
             let shape = index.map_or(DIGIT, |index| self.shape[index]);
             match (u8::try_from(typed::fold(found)), index) {
@@ -133,15 +133,15 @@ impl OrderFormat {
         breaks && count >= 2 * wanted
     }
 
-    /// The characters of `text` that are neither wrapping nor separators, with their positions.
-    fn significant(&self, text: &str) -> impl Iterator<Item = (usize, char)> {
-        let (indent, body) = typed::unwrap_number(text, self.leading_letters());
+    /// The characters of `body` other than separators, with their positions from `indent` on.
+    fn significant(&self, indent: usize, body: &str) -> impl Iterator<Item = (usize, char)> {
         let body = typed::before_zero_fraction(body).filter(|_| self.all_digits).unwrap_or(body);
         let end = indent + body.chars().count();
         (indent..).zip(body.chars()).filter(move |&(position, found)| match typed::fold(found) {
             ' ' | '-' => false,
-            // The commas of a number formatted in thousands.
+            // The marks of a number formatted in thousands.
             ',' => !(end - position).is_multiple_of(4),
+            '.' | '\'' if self.all_digits => !(end - position).is_multiple_of(4),
             mark @ ('_' | '.' | '/') => !self.shape.contains(&(mark as u8)),
             _ => true,
         })
@@ -185,14 +185,15 @@ impl OrderFormat {
     pub(super) fn explain(&self, fault: Fault, text: &str) -> Error {
         let position = |index: usize| {
             let before = self.places().take_while(|&place| place < index).count();
-            self.significant(text).nth(before).map_or(0, |(position, _)| position)
+            let (indent, body) = typed::unwrap_number(text, self.leading_letters());
+            self.significant(indent, body).nth(before).map_or(0, |(position, _)| position)
         };
         match fault {
             Fault::TooLong => typed::too_long(),
             Fault::Empty => err!(Empty, "there is no order number in the text"),
             Fault::Rounded => typed::spreadsheet_damage(),
             Fault::Character(..) | Fault::Length(_) if self.holds_several(text) => {
-                typed::several_numbers()
+                err!(BadLength, "the text holds more than one number; give one alone")
             }
             Fault::Character(position, found, DIGIT) => {
                 typed::bad_character(position, found, "a digit")
