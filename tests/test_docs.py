@@ -11,7 +11,7 @@ import pytest
 ROOT = Path(__file__).parents[1]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 # Their code needs servers or a project, and fleet/test_migration.py and frameworks/ run it.
-RECIPES = ["migration.md", "frameworks.md"]
+RECIPES = ["migration.md", "frameworks.md", "django.md", "shop.md"]
 COMMANDS = {"python": [sys.executable], "js": ["node"]}
 
 

@@ -1,16 +1,21 @@
 """The FastAPI application of docs/frameworks.md, and the Pydantic and SQLAlchemy types."""
 
+import asyncio
+import json
 import sys
+import uuid
+from typing import Annotated
 
 import fastapi
 import pydantic
 import pytest
 import sqlalchemy as sa
+import tickmint
 from rig.expect import assert_distinct, blocks
 from rig.process import run
 from rig.web import post_many, request, serving
 from tickmint import OrderFormat
-from tickmint.pydantic import Id, OrderNumber
+from tickmint.pydantic import Id, OrderNumber, Public
 from tickmint.sqlalchemy import IdType, OrderNumberType
 
 ID, NUMBER = 501393811046429599, "2310151401000012342"
@@ -129,3 +134,83 @@ def test_columns_take_typed_text_and_refuse_floats():
         ):
             with pytest.raises(sa.exc.StatementError, match="Tickmint"):
                 connection.execute(statement)
+
+
+def call(app, path, body=None):
+    """Sends JSON to an application, and returns the status and the JSON of the answer."""
+    sent = []
+
+    async def receive():
+        return {"type": "http.request", "body": json.dumps(body).encode()}
+
+    async def send(message):
+        sent.append(message)
+
+    headers = [(b"content-type", b"application/json")]
+    scope = {
+        "type": "http",
+        "method": "POST",
+        "path": path,
+        "query_string": b"",
+        "headers": headers,
+    }
+    asyncio.run(app(scope, receive, send))
+    return sent[0]["status"], json.loads(sent[1]["body"])
+
+
+def test_fastapi_refuses_a_json_number_that_may_have_been_rounded():
+    app = fastapi.FastAPI()
+
+    class Basket(pydantic.BaseModel):
+        items: list[Id]
+
+        @pydantic.model_validator(mode="wrap")
+        @classmethod
+        def wrapped(cls, value, handler):
+            return handler(value)
+
+    @app.post("/basket", response_model=Basket)
+    async def echo(basket: Basket):
+        return {"items": [*basket.items, *Basket(items=[ID]).items]}
+
+    @app.post("/one")
+    def one(key: Annotated[Id, fastapi.Body(embed=True)]) -> Id:
+        return key
+
+    assert call(app, "/basket", {"items": [2**53 - 1]}) == (
+        200,
+        {"items": [str(2**53 - 1), str(ID)]},
+    )
+    assert call(app, "/one", {"key": str(ID)}) == (200, str(ID))
+    for path, body in ("/basket", {"items": [2**53]}), ("/one", {"key": ID}):
+        status, answer = call(app, path, body)
+        assert (status, "as a string" in answer["detail"][0]["msg"]) == (422, True)
+
+
+def test_a_request_gives_a_public_id_and_never_the_id_itself():
+    exec(*blocks("frameworks.md", "Public IDs in Pydantic", "python"), {"__name__": __name__})
+    app, public = fastapi.FastAPI(), tickmint.PublicId("ord", key="5a" * 32)
+    order_id, shown = Annotated[int, Public(public)], public.encode(7)
+
+    class Link(pydantic.BaseModel):
+        order: order_id
+        user: Annotated[uuid.UUID, Public(tickmint.PublicId("usr"))] | None = None
+
+    @app.post("/{key}", response_model=Link)
+    def link(key: order_id, body: Link):
+        assert key == body.order == 7
+        return {"order": key, "user": body.user}
+
+    sent = {"order": shown, "user": "usr_01h455vb4pex5vsknk084sn02q"}
+    assert call(app, f"/{shown}", sent) == (200, sent)
+    assert Link(**sent).user == uuid.UUID("01890a5d-ac96-774b-bcce-b302099a8057")
+    for path, order in (
+        ("/7", shown),
+        (f"/{shown}", 7),
+        (f"/{shown}", "7"),
+        (f"/{shown}", shown[:-1]),
+    ):
+        assert call(app, path, {"order": order})[0] == 422
+    with pytest.raises(pydantic.ValidationError, match="must be a string"):
+        Link.model_validate_json('{"order": 7}')
+    assert app.openapi()["components"]["schemas"]["Link"]["properties"]["order"]["type"] == "string"

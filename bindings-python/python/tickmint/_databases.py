@@ -149,7 +149,7 @@ def _url(scheme: str, given: dict[str, Any]) -> str:
     """Passes every plain keyword on, since the store refuses those that it must not pass over."""
     from urllib.parse import quote, urlencode
 
-    parameters = {}
+    parameters: dict[str, Any] = {}
     for name, value in given.items():
         if isinstance(value, list | tuple):
             parameters[name] = ",".join(map(str, value))

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, TypeVar
+from uuid import UUID
 
 from rest_framework import serializers
 
 from . import django
-from ._fields import Formats, id_from_json, parser_of
+from ._fields import Formats, id_from_json
+from ._native import PublicId
+from .django._fields import validated
 
-__all__ = ["IdField", "ModelSerializer", "OrderNumberField"]
+__all__ = ["IdField", "ModelSerializer", "OrderNumberField", "PublicIdField"]
 
 _Model = TypeVar("_Model", bound="Model")
 if TYPE_CHECKING:
@@ -26,18 +29,44 @@ class IdField(serializers.CharField):
         )
 
     def to_internal_value(self, data: object) -> Any:
-        return django._validated(id_from_json, data)
+        return validated(id_from_json, data)
 
 
 class OrderNumberField(serializers.CharField):
-    """An order number as people type it. `formats` are the templates that it may have."""
+    """An order number as people type it. `formats` and `older` are those of the model field."""
 
-    def __init__(self, formats: Formats = (), **options: Any) -> None:
-        self.parser = parser_of(formats)
+    def __init__(self, formats: Formats = (), *, older: str | None = None, **options: Any) -> None:
+        self._reader = django.OrderNumberField(formats=formats, older=older)
+        self.parser = self._reader.parser
         super().__init__(**options)
 
     def to_internal_value(self, data: object) -> str:
-        return django._validated(self.parser.parse, data).text
+        number = self._reader.recognize(data) if isinstance(data, str) else None
+        return number or validated(self.parser.parse, data).text
+
+
+class PublicIdField(serializers.CharField):
+    """An ID in Python, and one of `public`'s in JSON. With `uuid`, the ID is a UUID.
+
+    For a relation, give it as the `pk_field` of a `PrimaryKeyRelatedField`.
+    """
+
+    _kwargs: dict[str, Any]
+
+    def __init__(self, public: PublicId, *, uuid: bool = False, **options: Any) -> None:
+        self.public, self.is_uuid = public, uuid
+        super().__init__(**options)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Any:
+        # A serializer copies its fields with their arguments, and a key is not to be copied.
+        options = {name: value for name, value in self._kwargs.items() if name != "public"}
+        return type(self)(self.public, **options)
+
+    def to_internal_value(self, data: object) -> Any:
+        return validated(self.public.decode_uuid if self.is_uuid else self.public.decode, data)
+
+    def to_representation(self, value: int | str | UUID) -> str:
+        return self.public.encode(value)
 
 
 class _RelatedIdField(serializers.PrimaryKeyRelatedField[_Model]):
@@ -51,7 +80,7 @@ class _RelatedIdField(serializers.PrimaryKeyRelatedField[_Model]):
 
 class _SlugIdField(serializers.SlugRelatedField[_Model]):
     def to_internal_value(self, data: object) -> _Model:
-        return super().to_internal_value(str(django._validated(id_from_json, data)))
+        return super().to_internal_value(str(validated(id_from_json, data)))
 
     def to_representation(self, value: Any) -> str:
         return str(super().to_representation(value))
@@ -69,7 +98,7 @@ class ModelSerializer(serializers.ModelSerializer[_Model]):
     def build_standard_field(self, field_name: str, model_field: Any) -> Any:
         field, options = super().build_standard_field(field_name, model_field)
         if isinstance(model_field, django.OrderNumberField):
-            options["formats"] = model_field.parser.formats
+            options |= {"formats": model_field.parser.formats, "older": model_field.older}
         return self._for_relation(field, options, model_field.related_model)
 
     def build_relational_field(self, field_name: str, relation_info: Any) -> Any:

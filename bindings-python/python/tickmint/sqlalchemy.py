@@ -1,10 +1,22 @@
-"""Column types for SQLAlchemy 2."""
+"""Column types and gapless numbers for SQLAlchemy 2. An engine may be any generator's `store`."""
 
 import sys
+from datetime import UTC, date, datetime
 from typing import Any
 
-from sqlalchemy import BigInteger, Dialect, String, TypeDecorator
-from sqlalchemy.orm import MappedColumn, mapped_column
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    Connection,
+    Dialect,
+    MetaData,
+    String,
+    Table,
+    TypeDecorator,
+    text,
+)
+from sqlalchemy.exc import InvalidRequestError
+from sqlalchemy.orm import MappedColumn, Session, mapped_column, scoped_session
 from sqlalchemy.sql import operators
 from sqlalchemy.sql.operators import OperatorType
 from sqlalchemy.types import TypeEngine
@@ -12,9 +24,10 @@ from sqlalchemy.types import TypeEngine
 from . import _alembic
 from ._default import next_id
 from ._fields import Formats, parser_of
-from ._native import IdGenerator, signed_id
+from ._gapless import Period
+from ._native import IdGenerator, OrderFormat, signed_id
 
-__all__ = ["IdType", "OrderNumberType", "id_column"]
+__all__ = ["GaplessCounter", "IdType", "OrderNumberType", "id_column"]
 
 # Alembic before 1.18 loads no plugins. Its command imports it before env.py imports the models.
 if "alembic" in sys.modules:
@@ -82,3 +95,52 @@ class _Sought(OrderNumberType):
     def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
         is_number = value is not None and self._parser.is_valid(value)
         return super().process_bind_param(value, dialect) if is_number else value
+
+
+class GaplessCounter:
+    """One series of numbers with no gaps. It adds its table to `metadata`, for your migrations."""
+
+    def __init__(self, metadata: MetaData, name: str = "invoice_counter") -> None:
+        self.table = Table(
+            name,
+            metadata,
+            Column("first_number", String(128), primary_key=True),
+            Column("last_serial", BigInteger, nullable=False),
+        )
+
+    def next_number(
+        self,
+        within: Session | scoped_session[Any] | Connection,
+        format: OrderFormat | str,
+        when: date | None = None,
+        /,
+        **fields: int,
+    ) -> str:
+        """The next number of the period of `when`, which is now in UTC by default.
+
+        It counts in the transaction of `within`. Other callers for that period then wait until the
+        transaction ends, and get the same number if it is rolled back.
+        """
+        period = Period(format, when or datetime.now(UTC), fields)
+        connection = (
+            within
+            if isinstance(within, Connection)
+            else within.connection(bind_arguments={"clause": self.table})
+        )
+        if connection._is_autocommit_isolation():
+            raise InvalidRequestError(
+                "a gapless number must be drawn inside the transaction that saves it, and this "
+                "connection's isolation level is AUTOCOMMIT"
+            )
+        # Plain SQL is not subject to schema_translate_map, which may keep tenants apart.
+        names, schema = (
+            connection.dialect.identifier_preparer,
+            connection.schema_for_object(self.table),
+        )
+        table = (f"{names.quote_schema(schema)}." if schema else "") + names.quote(self.table.name)
+
+        def execute(sql: str) -> int | None:
+            result = connection.execute(text(sql), {"key": period.key})
+            return result.scalar() if result.returns_rows else None
+
+        return period.next_number(connection.dialect.name, table, execute)

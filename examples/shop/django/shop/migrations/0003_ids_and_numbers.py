@@ -1,0 +1,25 @@
+from django.db import migrations, models
+from tickmint.django import OrderNumberField, SnowflakeField
+from tickmint.django.operations import AddUniqueField, AlterKey
+
+FORMATS = ["SO-{YYMMDD}-{shop:2}{serial:6}{luhn}"]
+
+
+class Migration(migrations.Migration):
+    atomic = False
+    dependencies = [("shop", "0002_wide_key")]
+    operations = [
+        AddUniqueField(
+            "order",
+            "number",
+            OrderNumberField(formats=FORMATS, auto={"shop": 1}, null=True, unique=True),
+        ),
+        AddUniqueField(
+            "order", "old_id", models.BigIntegerField(editable=False, null=True, unique=True)
+        ),
+        AlterKey(
+            "order",
+            "id",
+            SnowflakeField(auto=True, keep_counter=True, primary_key=True, serialize=False),
+        ),
+    ]
