@@ -75,7 +75,7 @@ def times_as_int64(times: Any) -> memoryview:
     try:
         if isinstance(times, str | bytes | bytearray):
             raise TypeError("it is not a column")
-        return memoryview(array("q", [floor_ms(time, "times") for time in times]))  # type: ignore[misc]
+        return memoryview(array("q", [floor_ms(time, "times") for time in times]))  # type: ignore[type-var]
     except (TypeError, OverflowError) as error:
         raise TickmintTypeError(
             "times must be one column of aware datetimes or whole Unix ms, with none missing, not "
