@@ -14,7 +14,7 @@ use super::{
     queue::Outcome,
     shared::{Locked, Postponed, Shared},
 };
-use crate::clock;
+use crate::{clock, fork};
 
 pub(super) struct Job {
     pub generator: Weak<Shared>,
@@ -33,20 +33,19 @@ pub(super) enum Task {
 /// All that a turn leaves to be logged or dropped, either of which may run the host's code.
 #[derive(Default)]
 pub(super) struct Rest {
+    generators: Vec<Arc<Shared>>,
     postponed: Vec<Postponed>,
     replies: Vec<Result<Reply, Failure>>,
 }
 
 impl Rest {
     /// Works on a generator under its lock. A panic there stops that generator and no other.
-    fn with<T>(&mut self, shared: &Arc<Shared>, work: impl FnOnce(&mut Locked) -> T) -> Option<T> {
-        let (result, postponed) = host::guard(|| {
+    fn with(&mut self, shared: &Arc<Shared>, work: impl FnOnce(&mut Locked<'_>)) {
+        self.postponed.extend(host::guard(|| {
             let mut state = shared.lock();
-            (work(&mut state), state.unlock_quietly(shared.clone()))
-        })
-        .ok()?;
-        self.postponed.push(postponed);
-        Some(result)
+            work(&mut state);
+            state.unlock_quietly(shared.clone())
+        }));
     }
 }
 
@@ -59,11 +58,14 @@ impl Work for Job {
         for jobs in jobs.chunk_by(|job, next| job.generator.ptr_eq(&next.generator)) {
             let Some(shared) = jobs[0].generator.upgrade() else { continue };
             match &jobs[0].task {
-                Task::Poll => _ = rest.with(&shared, |state| poll(&shared, state)),
+                Task::Poll => rest.with(&shared, |state| poll(&shared, state)),
                 Task::File(job) => outcome = work_on_file(&shared, job, &mut rest),
                 Task::Reserve(_) | Task::Look => {
-                    let requests = rest.with(&shared, |state| collect(&shared, state, jobs));
-                    asked.extend(requests.filter(|all| !all.is_empty()).map(|all| (shared, all)));
+                    let requests = collect(&shared, jobs);
+                    match requests.is_empty() {
+                        true => rest.generators.push(shared),
+                        false => asked.push((shared, requests)),
+                    }
                 }
             }
         }
@@ -82,7 +84,9 @@ fn poll(shared: &Arc<Shared>, state: &mut Locked<'_>) {
 }
 
 /// Takes out the requests that `jobs` stand for and that are still open. Their time starts now.
-fn collect(shared: &Shared, state: &mut Locked<'_>, jobs: &[Job]) -> Vec<Request> {
+fn collect(shared: &Shared, jobs: &[Job]) -> Vec<Request> {
+    // This logs and drops nothing, so no error of the host's has to be kept while the call hangs.
+    let state = &mut *fork::lock(&shared.state);
     let is_meant = |request: &mut Request| {
         jobs.iter().any(|job| match job.task {
             Task::Reserve(ticket) => request.ticket == ticket,
@@ -124,14 +128,12 @@ fn send(asked: &[(Arc<Shared>, Vec<Request>)], rest: &mut Rest) -> Outcome {
 }
 
 fn work_on_file(shared: &Arc<Shared>, job: &FileJob, rest: &mut Rest) -> Outcome {
-    let begin = |state: &mut Locked<'_>| {
-        let is_wanted = !state.generator.is_finished();
-        state.busy += usize::from(is_wanted);
-        is_wanted
-    };
-    let (Some(true), Some(stores)) = (rest.with(shared, begin), &shared.store) else {
+    let mut state = fork::lock(&shared.state);
+    let (false, Some(stores)) = (state.generator.is_finished(), &shared.store) else {
         return Outcome::NotAsked;
     };
+    state.busy += 1;
+    drop(state);
     let result = host::guard(|| stores.run(job)).flatten();
     let outcome = if result.is_ok() { Outcome::Answered } else { Outcome::Failed };
     rest.with(shared, |state| {

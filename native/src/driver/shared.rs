@@ -20,7 +20,7 @@ use crate::stores::{Main, Sharing, Stores};
 const HOST_CALLS: usize = 16;
 
 pub(super) struct Shared {
-    /// Use [`Shared::lock`] for anything that calls the generator.
+    /// Use [`Shared::lock`] for anything that may make the generator log or drop an error.
     pub state: Mutex<State>,
     /// Wakes the callers that block.
     pub answered: Condvar,
