@@ -17,9 +17,9 @@ from rig.sql import Postgres
 from tickmint import Segments
 
 # On a machine with nothing else to do, the default of 5000 is enough.
-TIMEOUT_MS = int(os.environ.get("TEST_CROWD_TIMEOUT_MS", 120_000))
+TIMEOUT_MS = int(os.environ.get("TEST_CROWD_TIMEOUT_MS", 60_000))
 
-# It forks the processes, which start together. Each reports after its first call, and at the end.
+# It forks the processes, which start together. Each reports how long its first call took.
 FLEET = """
 import json, os, select, sys, time, tickmint
 url, timeout_ms, count = json.loads(sys.argv[1])
@@ -30,13 +30,14 @@ for number in range(count):
     os.close(opener)
     ids, drawn = tickmint.Snowflake(store=url, timeout_ms=timeout_ms), []
     os.read(gate, 1)
+    start = time.monotonic()
     while not drawn or not select.select([sys.stdin], [], [], 0.1)[0]:
         try:
             drawn.append(ids.next_id())
         except tickmint.TickmintError as error:
             drawn.append(str(error))
         if len(drawn) == 1:
-            os.write(1, b"started\\n")
+            os.write(1, b"%f\\n" % (time.monotonic() - start))
     with open(f"drawn-{number}", "w") as file:
         json.dump(drawn, file)
     os._exit(0)
@@ -81,8 +82,8 @@ def test_three_hundred_processes_share_a_postgresql_as_it_is_installed(folder):
             return application.execute(ours).fetchone()[0]
 
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as fleet:
-            for _ in range(300):
-                assert fleet.stdout.readline()
+            slowest = max(float(fleet.stdout.readline()) for _ in range(300))
+            print(f"the slowest first call took {slowest:.1f} s")
             # They are running once each has stocked up, a second after its first call.
             time.sleep(2)
             eventually(lambda: held() < 5)
