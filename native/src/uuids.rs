@@ -2,6 +2,7 @@
 
 use std::{
     cell::RefCell,
+    mem::ManuallyDrop,
     sync::atomic::{AtomicU64, Ordering::Relaxed},
 };
 
@@ -19,7 +20,8 @@ static SOURCE: Uuid7Source = Uuid7Source::new();
 static RESUMED: AtomicU64 = AtomicU64::new(0);
 
 thread_local! {
-    static LOCAL: RefCell<Option<Local>> = const { RefCell::new(None) };
+    /// With no destructor, it is there even for a thread that draws as it exits.
+    static LOCAL: RefCell<ManuallyDrop<Option<Local>>> = const { RefCell::new(ManuallyDrop::new(None)) };
 }
 
 struct Local {
@@ -80,7 +82,7 @@ pub(crate) fn snapshot_resumed() {
 fn with_moment<T>(work: impl FnOnce(&mut Moment) -> Result<T>) -> Result<T> {
     let (coarse, copy) = (clock::coarse(), fork::generation() + RESUMED.load(Relaxed));
     LOCAL.with_borrow_mut(|slot| {
-        let local = match slot {
+        let local = match &mut **slot {
             Some(local)
                 if (local.coarse, local.copy) == (coarse, copy)
                     && local.calls >= EXACT_CALLS
@@ -108,4 +110,43 @@ fn read_clock(slot: &mut Option<Local>, coarse: Coarse, copy: u64) -> Result<&mu
     let local = slot.as_mut().expect("it has just been filled");
     (local.coarse, local.calls) = (coarse, calls);
     Ok(local)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::{sync::mpsc, thread};
+
+    use super::*;
+
+    #[test]
+    fn a_resumed_snapshot_draws_a_new_seed_within_the_same_millisecond() {
+        let next_bits = |moment: &mut Moment| Uuid7Source::new().next(moment);
+        for _ in 0..100 {
+            // Two copies of a thread, which have the same seed when the snapshot is taken.
+            let copies = [(); 2].map(|()| {
+                uuid7().unwrap();
+                LOCAL.with_borrow_mut(|slot| {
+                    let local = slot.as_mut().unwrap();
+                    local.moment = Moment::new(local.moment.unix_ms(), [7; 32]).unwrap();
+                });
+                snapshot_resumed();
+                with_moment(|moment| Ok(next_bits(moment))).unwrap().as_u64_pair().1
+            });
+            assert_ne!(copies[0], copies[1]);
+        }
+    }
+
+    #[test]
+    fn a_thread_can_draw_as_it_exits() {
+        struct Farewell(mpsc::Sender<Uuid>);
+        impl Drop for Farewell {
+            fn drop(&mut self) {
+                self.0.send(uuid7().unwrap()).unwrap();
+            }
+        }
+        thread_local!(static LAST: RefCell<Option<Farewell>> = const { RefCell::new(None) });
+        let (sender, receiver) = mpsc::channel();
+        let work = move || (LAST.set(Some(Farewell(sender))), uuid7().unwrap()).1;
+        assert!(thread::spawn(work).join().unwrap() < receiver.recv().unwrap());
+    }
 }
