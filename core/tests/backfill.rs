@@ -193,6 +193,19 @@ fn a_backfill_keeps_to_its_pool_and_says_when_that_has_no_past_left() {
 }
 
 #[test]
+fn a_number_that_has_been_used_serves_only_the_time_since() {
+    let mut world = World::new(1);
+    let pinned = [("worker", Value::Int(7))];
+    let node = world.start(Kind::Snowflake, &pinned);
+    world.call(node, Want::Value).unwrap();
+    world.pass(DAY_MS);
+    let node = world.start(Kind::Snowflake, &pinned);
+    ids_at(&mut world, node, &[START_MS + HOUR_MS as i64]).unwrap();
+    ids_at(&mut world, node, &[START_MS + 2000]).unwrap();
+    refusal(ids_at(&mut world, node, &[START_MS + 100]), Code::WorkersExhausted, "7 to 7");
+}
+
+#[test]
 fn the_last_unused_number_is_found_however_long_that_takes() {
     let mut world = World::new(50);
     // As generators of any version leave them.
