@@ -11,8 +11,6 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 COPY = ROOT / "build" / "mutants"
-SIMULATION = ["-p", "tickmint-core", "--features", "native", "--test", "simulation"]
-LOOM = ["-p", "tickmint-core", "--features", "native", "--test", "loom"]
 
 # The rule, its file, its code, and what replaces that. Any failure of a test catches these.
 ORDER_AND_PROGRESS = [
@@ -233,9 +231,64 @@ REPEATS = [
     ("a snapshot that is resumed drops its stock", GENERATOR, "self.drop_reserved(seed());", ""),
 ]
 
+LEDGER, SEARCH = "core/src/issue/backfill/ledger.rs", "core/src/issue/backfill/search.rs"
+BACKFILLS = [
+    ("a backfill counts the IDs of a tick", LEDGER, "*count += 1;", ""),
+    (
+        "a tick with no count starts past the others",
+        LEDGER,
+        "or_insert(self.least)",
+        "or_insert(0)",
+    ),
+    ("a backfill keeps to the top of a tick", LEDGER, "let start = size / 2 + ", "let start = "),
+    ("a backfill gets only the ticks above the mark", SEARCH, "answer.old.max(*mark)", "0"),
+    ("a backfill passes over lost turns", SEARCH, " + self.margin(seam.unix_ms)", ""),
+    (
+        "a backfill notes its turn",
+        SEARCH,
+        "Reservation::raise(&key, mark)",
+        "Reservation::raise(&key, mark.min(1))",
+    ),
+    (
+        "a copy of a backfill drops its number",
+        "core/src/issue/backfill/mod.rs",
+        "self.ledger.forget();",
+        "",
+    ),
+    (
+        "a backfill opens no loan",
+        "core/src/issue/call.rs",
+        "self.latest.count > 0 && !self.is_dated()",
+        "self.latest.count > 0",
+    ),
+    (
+        "a pruned period is not backfilled",
+        "core/src/issue/orders/past.rs",
+        "Some(Ok(start)) if start >= self.fences.pruned",
+        "Some(Ok(start)) if start >= 0",
+    ),
+]
+STOCKS = [
+    (
+        "a stock of serials stays within the next margin",
+        "core/src/issue/orders/key.rs",
+        "aim = aim.min(used.max(block(aim)));",
+        "",
+    ),
+]
+
 
 def cargo(*arguments: str) -> str:
-    command = ["cargo", "test", "--quiet", *arguments]
+    command = [
+        "cargo",
+        "test",
+        "--quiet",
+        "-p",
+        "tickmint-core",
+        "--features",
+        "native",
+        *arguments,
+    ]
     result = subprocess.run(command, cwd=COPY, capture_output=True, text=True, timeout=900)
     if "running " not in result.stdout:
         sys.exit(f"A mutant does not compile.\n{result.stderr}")
@@ -254,11 +307,18 @@ def main() -> None:
         "\n".join(members if line.startswith("members") else line for line in lines)
     )
     missed = []
-    for mutant in ORDER_AND_PROGRESS + REPEATS:
+    for mutant in ORDER_AND_PROGRESS + REPEATS + BACKFILLS + STOCKS:
         rule, name, code, replacement = mutant
         if sys.argv[1:] and not any(words in rule for words in sys.argv[1:]):
             continue
-        path, test = COPY / name, LOOM if name.endswith("loan.rs") else SIMULATION
+        suite = (
+            "backfill"
+            if mutant in BACKFILLS
+            else "order_stock"
+            if mutant in STOCKS
+            else "simulation"
+        )
+        path, test = COPY / name, ["--test", "loom" if name.endswith("loan.rs") else suite]
         if "hand" in rule.split():
             # With every thread in the hand, the other tests have too many interleavings to finish.
             test = [*test, "a_hand_is_dropped"]
