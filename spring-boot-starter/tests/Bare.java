@@ -9,7 +9,7 @@ import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 public class Bare {
   public static void main(String[] arguments) {
     try (var app = SpringApplication.run(Bare.class, "--tickmint.store=ids.db")) {
-      System.out.println("drew " + app.getBean(Segments.class).nextId());
+      System.out.println("{\"id\":\"" + app.getBean(Segments.class).nextId() + "\"}");
     }
   }
 }

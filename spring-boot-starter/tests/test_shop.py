@@ -27,6 +27,11 @@ TABLES = [
     " order_id bigint NOT NULL REFERENCES shop_order (id))",
     "invoice_counter (first_number varchar(128) PRIMARY KEY, last_serial bigint NOT NULL)",
 ]
+SPRING = r"spring-(boot-(autoconfigure-)?\d|aop|beans|context|core|expression|jcl)"
+BOOT = f"/(tickmint|kotlin|jspecify|commons-logging|{SPRING})"
+WEB = r"jackson|tomcat|micrometer-(commons|obs)|spring-(boot-)?(web|http|servlet)"
+# Each with the libraries that it runs on.
+PROGRAMS = {"Bare.java": BOOT, "Web.java": f"{BOOT}|/(spring-boot-)?({WEB})|/jakarta.annotation"}
 CLEAN = {name: value for name, value in os.environ.items() if not name.startswith("TICKMINT_")}
 
 
@@ -133,11 +138,11 @@ def test_the_service_and_python_share_a_database(kind, boot, request, jdbc_url, 
 
 
 @pytest.mark.parametrize("boot", JARS)
-def test_the_starter_needs_no_library_but_boot(boot, tmp_path):
-    wanted = r"tickmint|kotlin|spring-(boot-(autoconfigure-)?\d|aop|beans|context|core|expr|jcl)"
+@pytest.mark.parametrize("program", PROGRAMS)
+def test_each_integration_is_optional(program, boot, tmp_path):
     with zipfile.ZipFile(JARS[boot]) as jar:
-        libraries = [name for name in jar.namelist() if re.search(f"/({wanted}|commons-log)", name)]
+        libraries = [name for name in jar.namelist() if re.search(PROGRAMS[program], name)]
         jar.extractall(tmp_path, libraries)
-    program = Path(__file__).parent / "Bare.java"
-    output = run(*JAVA, "-cp", tmp_path / "BOOT-INF/lib/*", program, env=CLEAN, cwd=tmp_path)
-    assert output.splitlines()[-1] == "drew 1"
+    source = Path(__file__).parent / program
+    output = run(*JAVA, "-cp", tmp_path / "BOOT-INF/lib/*", source, env=CLEAN, cwd=tmp_path)
+    assert '{"id":"1"}' in output.splitlines()

@@ -6,18 +6,13 @@ import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
-import java.sql.SQLException;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import javax.sql.DataSource;
-import org.springframework.aop.framework.AopProxyUtils;
-import org.springframework.beans.BeanWrapper;
-import org.springframework.beans.BeanWrapperImpl;
-import org.springframework.util.ClassUtils;
 
 /**
  * Finds the store that belongs to a {@link DataSource}, without connecting.
@@ -47,19 +42,22 @@ final class DatabaseStore {
 
   private DatabaseStore() {}
 
-  /** Returns what gives a builder the store. */
-  static Consumer<Options<?>> of(DataSource given) {
-    var source = innermost(given);
-    if (!(read(source, "jdbcUrl", "url", "URL") instanceof String written)) {
-      throw refusal(
-          "the DataSource, a " + source.getWrappedClass().getName() + ", does not show one URL");
-    }
-    String url = WRAPPER.matcher(written.strip()).replaceFirst("jdbc:");
+  /** Returns what gives a builder the store. A server's URL goes through {@code finish}. */
+  static Consumer<Options<?>> of(DataSource source, UnaryOperator<String> finish) {
+    var login =
+        DatabaseLogin.of(source)
+            .orElseThrow(
+                () ->
+                    refusal(
+                        "the DataSource, a "
+                            + source.getClass().getName()
+                            + ", does not show one URL"));
+    String url = WRAPPER.matcher(login.url()).replaceFirst("jdbc:");
     var server = SERVER.matcher(url);
     if (server.lookingAt()) {
       String location =
-          server.group(1).equals("postgresql") ? postgres(url, source) : mysql(url, source);
-      return builder -> builder.store(location);
+          server.group(1).equals("postgresql") ? postgres(url, login) : mysql(url, login);
+      return builder -> builder.store(finish.apply(location));
     }
     var memory = IN_MEMORY.matcher(url);
     if (memory.lookingAt()) {
@@ -71,10 +69,7 @@ final class DatabaseStore {
       var path = beside(file.group(1));
       return builder -> builder.store(path);
     }
-    // The rest of the URL may hold a password.
-    throw refusal(
-        "Tickmint cannot keep reservations at this URL of the DataSource's: "
-            + url.replaceFirst("(?s)^(\\w*:?[\\w-]*).*", "$1:..."));
+    throw refusal("it cannot keep reservations at the DataSource's URL, " + login);
   }
 
   /** Django and SQLAlchemy give the store of a SQLite database the same name. */
@@ -99,78 +94,14 @@ final class DatabaseStore {
             + " memory:");
   }
 
-  /**
-   * Looks through delegates and proxies. JDBC's own {@code unwrap} is not safe in general: a
-   * routing source would answer with the current tenant's database, and each instance might get
-   * another.
-   */
-  private static BeanWrapper innermost(Object source) {
-    var bean = new BeanWrapperImpl(source);
-    Object inner =
-        isEmbedded(source) ? unwrap((DataSource) source) : AopProxyUtils.getSingletonTarget(source);
-    inner = inner != null ? inner : read(bean, "targetDataSource", "realDataSource", "dataSource");
-    return inner instanceof DataSource && inner != source ? innermost(inner) : bean;
-  }
-
-  /** Whether it is the database that Spring makes for a test, which has no getters. */
-  private static boolean isEmbedded(Object source) {
-    return ClassUtils.getAllInterfacesAsSet(source).stream()
-        .anyMatch(
-            type ->
-                type.getName()
-                    .equals("org.springframework.jdbc.datasource.embedded.EmbeddedDatabase"));
-  }
-
-  private static DataSource unwrap(DataSource source) {
-    try {
-      return source.unwrap(DataSource.class);
-    } catch (SQLException error) {
-      throw new IllegalStateException(error);
-    }
-  }
-
   /** PostgreSQL's driver lets the URL override its properties. */
-  private static String postgres(String url, BeanWrapper source) {
-    return StoreUrl.append(
-        StoreUrl.prepend(url, properties(source)),
-        "schema",
-        read(source, "schema", "defaultSchema"));
+  private static String postgres(String url, DatabaseLogin login) {
+    return StoreUrl.append(StoreUrl.prepend(url, login.properties()), "schema", login.schema());
   }
 
   /** MySQL's does the opposite. Tickmint refuses a catalog that is not the URL's database. */
-  private static String mysql(String url, BeanWrapper source) {
-    return StoreUrl.append(
-        StoreUrl.append(url, properties(source)),
-        "database",
-        read(source, "catalog", "defaultCatalog"));
-  }
-
-  /** What the source hands to the driver beside the URL, such as the settings of TLS. */
-  private static Map<Object, Object> properties(BeanWrapper source) {
-    var all = new LinkedHashMap<Object, Object>();
-    all.put("user", read(source, "username", "user"));
-    all.put("password", read(source, "password"));
-    if (read(
-            source,
-            "dataSourceProperties",
-            "connectProperties",
-            "dbProperties",
-            "connectionProperties")
-        instanceof Map<?, ?> more) {
-      all.putAll(more);
-    }
-    return all;
-  }
-
-  /** The first of these properties that is set. Each pool has its own names for them. */
-  private static Object read(BeanWrapper source, String... names) {
-    for (String name : names) {
-      Object value = source.isReadableProperty(name) ? source.getPropertyValue(name) : null;
-      if (value != null) {
-        return value;
-      }
-    }
-    return null;
+  private static String mysql(String url, DatabaseLogin login) {
+    return StoreUrl.append(StoreUrl.append(url, login.properties()), "database", login.catalog());
   }
 
   private static Store memoryStore() {

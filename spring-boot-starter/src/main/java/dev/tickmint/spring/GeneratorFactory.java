@@ -134,27 +134,26 @@ final class GeneratorFactory {
     if (properties.isTestClock()) {
       builder.store("memory:");
     } else if (store.isPresent()) {
-      builder.store(store.get());
+      builder.store(store.get().contains("://") ? withLogin(store.get(), name) : store.get());
     } else if (needsStore) {
-      DatabaseStore.of(dataSource()).accept(builder);
+      DatabaseStore.of(dataSource(), url -> withLogin(url, name)).accept(builder);
     }
     return builder.name(name);
   }
 
-  /** A login goes only to the store that is given beside it, and only if that is a server. */
   private Optional<String> store(String name) {
-    return last(
-        name,
-        layer -> {
-          String store = layer.getStore();
-          if (store == null || !store.contains("://")) {
-            return store;
-          }
-          return StoreUrl.append(
-              StoreUrl.append(store.strip(), "user", layer.getUsername()),
-              "password",
-              layer.getPassword());
-        });
+    return last(name, GeneratorProperties::getStore);
+  }
+
+  /** A name that has a store of its own does not send the general login there. */
+  private String withLogin(String url, String name) {
+    String complete = url.strip();
+    for (var layer : layers(name)) {
+      complete = layer.getStore() == null ? complete : url.strip();
+      complete = StoreUrl.append(complete, "user", layer.getUsername());
+      complete = StoreUrl.append(complete, "password", layer.getPassword());
+    }
+    return complete;
   }
 
   private DataSource dataSource() {

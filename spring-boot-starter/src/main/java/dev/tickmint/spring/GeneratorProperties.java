@@ -17,10 +17,10 @@ public class GeneratorProperties extends PlainCommon {
    */
   private String store;
 
-  /** The user for the store's URL, if the URL has none. */
+  /** The user for the store's server, in place of the URL's or the DataSource's. */
   private String username;
 
-  /** The password for the store's URL, with no escapes. */
+  /** The password for the store's server, with no escapes. */
   private String password;
 
   @NestedConfigurationProperty

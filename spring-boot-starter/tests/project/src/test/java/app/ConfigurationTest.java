@@ -3,6 +3,7 @@ package app;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.alibaba.druid.pool.DruidDataSource;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.tickmint.Hlc;
 import dev.tickmint.Layout;
@@ -18,14 +19,19 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneOffset;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import javax.sql.DataSource;
+import org.apache.commons.dbcp2.BasicDataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.mockito.Mockito;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
@@ -89,7 +95,45 @@ class ConfigurationTest {
   }
 
   @Test
-  void thePoolsSchemaAndDriverPropertiesApply() throws Exception {
+  void everyPoolGivesItsLoginAndItsSettingsOfTls() {
+    var pools =
+        Map.<Class<? extends DataSource>, String>of(
+            HikariDataSource.class, "data-source-properties.sslmode=verify-full",
+            org.apache.tomcat.jdbc.pool.DataSource.class,
+                "connection-properties=sslmode=verify-full",
+            BasicDataSource.class, "connection-properties=sslmode=verify-full",
+            DruidDataSource.class, "connect-properties.sslmode=verify-full");
+    pools.forEach(
+        (type, tls) -> {
+          String url = type == HikariDataSource.class ? "jdbc-url" : "url";
+          var settings =
+              new HashMap<>(
+                  Map.of(
+                      url,
+                      System.getenv("POSTGRES_URL"),
+                      "username",
+                      "app",
+                      "password",
+                      System.getenv("DATABASE_PASSWORD")));
+          Supplier<DataSource> source =
+              () -> new Binder(new MapConfigurationPropertySource(settings)).bind("", type).get();
+          assertThat(firstId(on(source.get()))).isPositive();
+          settings.put(tls.split("=", 2)[0], tls.split("=", 2)[1]);
+          assertThatThrownBy(() -> firstId(on(source.get())), type.getName())
+              .hasMessageContaining("certificate");
+        });
+  }
+
+  @Test
+  void aLoginOfItsOwnReplacesThePools() {
+    var pool = pool(System.getenv("POSTGRES_URL"));
+    pool.setPassword("rotated");
+    assertThat(firstId(on(pool).withPropertyValues("tickmint.password=${DATABASE_PASSWORD}")))
+        .isPositive();
+  }
+
+  @Test
+  void thePoolsSchemaHoldsTheMarks() throws Exception {
     try (var pool = pool(System.getenv("POSTGRES_URL"))) {
       var database = new JdbcTemplate(pool);
       database.execute("CREATE SCHEMA sales");
@@ -98,9 +142,6 @@ class ConfigurationTest {
       assertThat(firstId(on(inSchema))).isEqualTo(1);
       assertThat(database.queryForList("SELECT name FROM sales.tickmint_marks")).isNotEmpty();
     }
-    var verifying = pool(System.getenv("POSTGRES_URL"));
-    verifying.addDataSourceProperty("sslmode", "verify-full");
-    assertThatThrownBy(() -> firstId(on(verifying))).hasMessageContaining("certificate");
   }
 
   @Test

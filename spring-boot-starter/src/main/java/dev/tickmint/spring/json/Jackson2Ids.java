@@ -18,8 +18,9 @@ import com.fasterxml.jackson.databind.introspect.Annotated;
 import com.fasterxml.jackson.databind.introspect.NopAnnotationIntrospector;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.ser.BeanSerializerModifier;
+import com.fasterxml.jackson.databind.ser.ContextualSerializer;
 import com.fasterxml.jackson.databind.ser.std.NumberSerializers;
-import com.fasterxml.jackson.databind.ser.std.StdDelegatingSerializer;
+import com.fasterxml.jackson.databind.ser.std.StdScalarSerializer;
 import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
 import com.fasterxml.jackson.databind.util.StdConverter;
 import dev.tickmint.Layout;
@@ -27,7 +28,6 @@ import dev.tickmint.OrderFormat;
 import dev.tickmint.spring.JsonId;
 import dev.tickmint.spring.ValidOrderNumber;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.function.BiFunction;
 
 /** The module for Jackson 2, which keeps IDs whole in JSON. */
@@ -41,9 +41,9 @@ public final class Jackson2Ids extends SimpleModule {
     this.tidy = tidy;
     addSerializer(OrderFormat.class, ToStringSerializer.instance);
     addSerializer(Layout.class, ToStringSerializer.instance);
-    addSerializer(long[].class, new StdDelegatingSerializer(new Boxing()));
     setDeserializerModifier(new Readers());
     if (largeLongsAsStrings) {
+      addSerializer(long[].class, new ArrayWriter(null));
       setSerializerModifier(new Writers());
     }
   }
@@ -70,10 +70,35 @@ public final class Jackson2Ids extends SimpleModule {
   }
 
   /** Jackson's own writer of a {@code long[]} takes no notice of how a long is written. */
-  private static final class Boxing extends StdConverter<long[], Long[]> {
+  private static final class ArrayWriter extends StdScalarSerializer<long[]>
+      implements ContextualSerializer {
+    private final JsonSerializer<Object> element;
+
+    ArrayWriter(JsonSerializer<Object> element) {
+      super(long[].class);
+      this.element = element;
+    }
+
     @Override
-    public Long[] convert(long[] values) {
-      return Arrays.stream(values).boxed().toArray(Long[]::new);
+    public JsonSerializer<?> createContextual(SerializerProvider context, BeanProperty property)
+        throws JsonMappingException {
+      return new ArrayWriter(context.findContentValueSerializer(long.class, property));
+    }
+
+    @Override
+    public boolean isEmpty(SerializerProvider context, long[] values) {
+      return values.length == 0;
+    }
+
+    @Override
+    public void serialize(long[] values, JsonGenerator out, SerializerProvider context)
+        throws IOException {
+      var writer = element != null ? element : context.findContentValueSerializer(long.class, null);
+      out.writeStartArray(values, values.length);
+      for (long value : values) {
+        writer.serialize(value, out, context);
+      }
+      out.writeEndArray();
     }
   }
 

@@ -4,7 +4,6 @@ import dev.tickmint.Layout;
 import dev.tickmint.OrderFormat;
 import dev.tickmint.spring.JsonId;
 import dev.tickmint.spring.ValidOrderNumber;
-import java.util.Arrays;
 import java.util.function.BiFunction;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonParser;
@@ -25,7 +24,7 @@ import tools.jackson.databind.introspect.NopAnnotationIntrospector;
 import tools.jackson.databind.module.SimpleModule;
 import tools.jackson.databind.ser.ValueSerializerModifier;
 import tools.jackson.databind.ser.jdk.NumberSerializers;
-import tools.jackson.databind.ser.std.StdConvertingSerializer;
+import tools.jackson.databind.ser.std.StdScalarSerializer;
 import tools.jackson.databind.ser.std.ToStringSerializer;
 import tools.jackson.databind.util.StdConverter;
 
@@ -40,9 +39,9 @@ public final class Jackson3Ids extends SimpleModule {
     this.tidy = tidy;
     addSerializer(OrderFormat.class, ToStringSerializer.instance);
     addSerializer(Layout.class, ToStringSerializer.instance);
-    addSerializer(long[].class, new StdConvertingSerializer(new Boxing()));
     setDeserializerModifier(new Readers());
     if (largeLongsAsStrings) {
+      addSerializer(long[].class, new ArrayWriter(null));
       setSerializerModifier(new Writers());
     }
   }
@@ -69,10 +68,33 @@ public final class Jackson3Ids extends SimpleModule {
   }
 
   /** Jackson's own writer of a {@code long[]} takes no notice of how a long is written. */
-  private static final class Boxing extends StdConverter<long[], Long[]> {
+  private static final class ArrayWriter extends StdScalarSerializer<long[]> {
+    private final ValueSerializer<Object> element;
+
+    ArrayWriter(ValueSerializer<Object> element) {
+      super(long[].class);
+      this.element = element;
+    }
+
     @Override
-    public Long[] convert(long[] values) {
-      return Arrays.stream(values).boxed().toArray(Long[]::new);
+    public ValueSerializer<?> createContextual(
+        SerializationContext context, BeanProperty property) {
+      return new ArrayWriter(context.findContentValueSerializer(long.class, property));
+    }
+
+    @Override
+    public boolean isEmpty(SerializationContext context, long[] values) {
+      return values.length == 0;
+    }
+
+    @Override
+    public void serialize(long[] values, JsonGenerator out, SerializationContext context) {
+      var writer = element != null ? element : context.findContentValueSerializer(long.class, null);
+      out.writeStartArray(values, values.length);
+      for (long value : values) {
+        writer.serialize(value, out, context);
+      }
+      out.writeEndArray();
     }
   }
 
