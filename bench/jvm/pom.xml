@@ -35,6 +35,16 @@
       <artifactId>commons-validator</artifactId>
       <version>1.9.0</version>
     </dependency>
+    <dependency>
+      <groupId>com.fasterxml.uuid</groupId>
+      <artifactId>java-uuid-generator</artifactId>
+      <version>5.2.0</version>
+    </dependency>
+    <dependency>
+      <groupId>io.github.robsonkades</groupId>
+      <artifactId>uuidv7</artifactId>
+      <version>1.1.0</version>
+    </dependency>
   </dependencies>
 
   <build>

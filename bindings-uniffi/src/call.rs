@@ -14,17 +14,25 @@ use tickmint_core::err;
 use crate::{
     error::{Result, callback_failed},
     host::RawHost,
+    plain::{named, read_column, write_column},
 };
 
+/// Bytes are a column of numbers.
 #[derive(uniffi::Enum)]
 pub enum Want {
     Warm,
     Value,
     Values { count: i64 },
     Numbers { count: i64, fields: HashMap<String, i64> },
+    ValueAt { unix_ms: i64 },
+    ValuesAt { times: Vec<u8> },
+    NumberAt { unix_ms: i64, fields: HashMap<String, i64> },
+    NumbersAt { times: Vec<u8>, fields: HashMap<String, i64> },
     StampText,
     Update { remote: i64 },
     UpdateText { remote: String },
+    UpdateMany { remotes: Vec<u8> },
+    UpdateTexts { remotes: Vec<String> },
 }
 
 /// What came of the host's clock or worker callback.
@@ -68,6 +76,10 @@ pub enum Progress {
     Runs {
         runs: Vec<i64>,
     },
+    /// It is done, with a backfill's IDs, which form no runs.
+    Column {
+        ids: Vec<u8>,
+    },
     /// It is done, with a stamp, or with order numbers end to end.
     Text {
         text: String,
@@ -85,35 +97,52 @@ pub enum Need {
     Worker,
 }
 
-fn done(call: Call) -> Progress {
+fn done(call: Call, is_column: bool) -> Result<Progress> {
     if matches!(call.output(), Output::Text | Output::Texts) {
-        return Progress::Text { text: call.into_text() };
+        return Ok(Progress::Text { text: call.into_text() });
+    }
+    if is_column {
+        return Ok(Progress::Column { ids: write_column(call.values()?) });
     }
     let runs = call.runs().flat_map(|run| [run.first, run.count, run.step]);
-    Progress::Runs { runs: runs.map(|number| number as i64).collect() }
+    Ok(Progress::Runs { runs: runs.map(|number| number as i64).collect() })
 }
 
 type Owned = Pending<Arc<Driver>>;
 
 pub fn begin(driver: Arc<Driver>, want: Want, early: Option<EarlyReading>) -> Result<Progress> {
-    let named: Vec<_>;
     let want = match &want {
         Want::Warm => driver::Want::Warm,
         Want::Value => driver::Want::Value,
         &Want::Values { count } => driver::Want::Values(count.into()),
-        Want::Numbers { count, fields } => {
-            named = fields.iter().map(|(name, &value)| (name.as_str(), value.into())).collect();
-            driver::Want::Numbers((*count).into(), &named)
+        Want::Numbers { count, fields } => driver::Want::Numbers((*count).into(), &named(fields)),
+        &Want::ValueAt { unix_ms } => driver::Want::ValueAt(unix_ms.into()),
+        Want::ValuesAt { times } => driver::Want::ValuesAt(&Vec::from_iter(read_column(times))),
+        Want::NumberAt { unix_ms, fields } => {
+            driver::Want::NumberAt((*unix_ms).into(), &named(fields))
+        }
+        Want::NumbersAt { times, fields } => {
+            driver::Want::NumbersAt(&Vec::from_iter(read_column(times)), &named(fields))
         }
         Want::StampText => driver::Want::StampText,
-        &Want::Update { remote } => driver::Want::Update(Stamp::new(remote.into())?.value),
-        Want::UpdateText { remote } => {
-            let number = remote.parse::<i64>();
-            let stamp = number.map_or_else(|_| Stamp::parse(remote), |n| Stamp::new(n.into()));
-            driver::Want::Update(stamp?.value)
+        &Want::Update { remote } => driver::Want::Update(stamp(remote)?),
+        Want::UpdateText { remote } => driver::Want::Update(stamp_in(remote)?),
+        Want::UpdateMany { remotes } => {
+            driver::Want::Update(Stamp::highest(read_column(remotes).map(stamp))?)
+        }
+        Want::UpdateTexts { remotes } => {
+            driver::Want::Update(Stamp::highest(remotes.iter().map(|text| stamp_in(text)))?)
         }
     };
     begin_typed(driver, want, early)
+}
+
+fn stamp(number: i64) -> tickmint::Result<u64> {
+    Ok(Stamp::new(number.into())?.value)
+}
+
+fn stamp_in(text: &str) -> tickmint::Result<u64> {
+    text.parse().map_or_else(|_| Ok(Stamp::parse(text)?.value), stamp)
 }
 
 /// The same for a want in the core's own terms.
@@ -126,17 +155,17 @@ pub fn begin_typed(
     if let Some(EarlyReading { answer, readings_before }) = early {
         pending.call.give_early_reading(answer.reading(), readings_before as u64);
     }
-    step(pending)
+    step(pending, matches!(want, driver::Want::ValuesAt(_)))
 }
 
-fn step(mut pending: Owned) -> Result<Progress> {
+fn step(mut pending: Owned, is_column: bool) -> Result<Progress> {
     let need = match pending.step()? {
-        Step::Done => return Ok(done(pending.call)),
+        Step::Done => return done(pending.call, is_column),
         Step::Wait { .. } => Need::Waiting,
         Step::ReadClock => Need::Clock,
         Step::AskWorker => Need::Worker,
     };
-    let call = Arc::new(Paused { need, pending: Mutex::new(Some(pending)) });
+    let call = Arc::new(Paused { need, is_column, pending: Mutex::new(Some(pending)) });
     Ok(Progress::Paused { need, call })
 }
 
@@ -144,6 +173,7 @@ fn step(mut pending: Owned) -> Result<Progress> {
 #[derive(uniffi::Object)]
 pub struct Paused {
     need: Need,
+    is_column: bool,
     pending: Mutex<Option<Owned>>,
 }
 
@@ -166,7 +196,7 @@ impl Paused {
             }
             _ => {}
         }
-        step(pending)
+        step(pending, self.is_column)
     }
 
     /// Has the host sent `Request::Wake` when the next step is due.

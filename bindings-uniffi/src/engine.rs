@@ -6,15 +6,16 @@ use std::{collections::HashMap, sync::Arc};
 
 use tickmint::{
     Health, Status,
-    driver::{Driver, Options, Value, guard},
+    driver::{Driver, Kind, Options, Value, guard},
     metrics::{self, Snapshot},
 };
 
 use crate::{
     call::{self, Answer, EarlyReading, Progress, Want},
     error::{RawFacts, Result},
-    host::RawHost,
+    host::{RawHost, StoreTraits},
     plain::{Entry, RawKind, entries},
+    testing::{Marks, overrides},
 };
 
 #[derive(uniffi::Object)]
@@ -40,7 +41,7 @@ pub enum Setting {
     Callback,
     /// A store that `Callbacks` serves.
     Store {
-        has_history: bool,
+        traits: StoreTraits,
     },
 }
 
@@ -75,10 +76,22 @@ impl Engine {
 
 #[uniffi::export]
 impl Engine {
+    /// With `test_store`, the generator follows a test's clock, which the host then reads.
     #[uniffi::constructor]
-    fn new(kind: RawKind, settings: HashMap<String, Setting>, host: Arc<RawHost>) -> Result<Self> {
+    fn new(
+        kind: RawKind,
+        mut settings: HashMap<String, Setting>,
+        host: Arc<RawHost>,
+        test_store: Option<Arc<Marks>>,
+    ) -> Result<Self> {
         tickmint_core::use_camel_case();
-        let (mut options, mut store) = (Options::default(), None);
+        let (kind, mut options, mut store) = (Kind::from(kind), Options::default(), None);
+        for (name, value) in test_store.iter().flat_map(|_| overrides(kind)) {
+            settings.remove(name);
+            if let Some(value) = value {
+                options.set(name, value);
+            }
+        }
         for (name, setting) in settings {
             let value = match setting {
                 Setting::Whole { value } => Value::Int(value.into()),
@@ -86,14 +99,18 @@ impl Engine {
                 Setting::Text { value } => Value::Text(value),
                 Setting::Span { start, end } => Value::Range(start.into(), end.into()),
                 Setting::Callback => Value::Host,
-                Setting::Store { has_history } => {
-                    store = Some(has_history);
+                Setting::Store { traits } => {
+                    store = Some(traits);
                     Value::Host
                 }
             };
             options.set(&name, value);
         }
-        Ok(Self(Arc::new(Driver::new(kind.into(), options, host.for_driver(store))?)))
+        let mut host = host.for_driver(store);
+        if let Some(marks) = test_store.filter(|_| kind != Kind::Hlc) {
+            host.store = Some(marks.0.clone());
+        }
+        Ok(Self(Arc::new(Driver::new(kind, options, host)?)))
     }
 
     /// The address of the driver, for `Arc::from_raw` too.

@@ -2,7 +2,7 @@
 //!
 //! Clocks and worker callbacks are not here, since the host calls those itself.
 
-use std::{sync::Arc, task::Wake, time::Duration};
+use std::{ptr, sync::Arc, task::Wake, time::Duration};
 
 use tickmint::{
     Failure, Reservation, Store,
@@ -46,6 +46,14 @@ pub enum Reply {
     },
 }
 
+/// What the host knows of its own store.
+#[derive(uniffi::Record)]
+pub struct StoreTraits {
+    has_history: bool,
+    /// A hash of the store's identity, if it has one. Stores with equal hashes share a queue.
+    identity: Option<i32>,
+}
+
 #[uniffi::export(foreign)]
 pub trait Callbacks: Send + Sync {
     fn serve(&self, request: Request) -> Reply;
@@ -64,14 +72,14 @@ impl RawHost {
 }
 
 impl RawHost {
-    /// `has_history` is whether the host's store has a history, or nothing if there is no store.
-    pub fn for_driver(&self, has_history: Option<bool>) -> Host {
+    /// `traits` are those of the host's store, if it has one.
+    pub fn for_driver(&self, traits: Option<StoreTraits>) -> Host {
         let (callbacks, store) = (self.0.clone(), self.0.clone());
         let log = move |notice: &Notice| {
             let (is_warning, text) = (notice.is_warning, notice.message.clone());
             callbacks.serve(Request::Log { is_warning, text });
         };
-        let store = has_history.map(|has_history| Arc::new(HostStore { store, has_history }) as _);
+        let store = traits.map(|traits| Arc::new(HostStore { store, traits }) as _);
         Host { log: Some(Arc::new(log)), store, ..Host::default() }
     }
 
@@ -90,7 +98,7 @@ impl Wake for Sleeper {
 
 struct HostStore {
     store: Arc<dyn Callbacks>,
-    has_history: bool,
+    traits: StoreTraits,
 }
 
 fn failure(reply: Reply) -> Failure {
@@ -111,10 +119,14 @@ impl Store for HostStore {
     }
 
     fn history(&self, _timeout: Duration) -> Result<Option<String>, Failure> {
-        match self.has_history.then(|| self.store.serve(Request::History)) {
+        match self.traits.has_history.then(|| self.store.serve(Request::History)) {
             None | Some(Reply::Nothing) => Ok(None),
             Some(Reply::History { text }) => Ok(Some(text)),
             Some(reply) => Err(failure(reply)),
         }
+    }
+
+    fn address(&self) -> usize {
+        self.traits.identity.map_or(ptr::from_ref(self).addr(), |hash| hash as usize)
     }
 }

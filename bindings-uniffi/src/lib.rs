@@ -12,6 +12,9 @@ mod host;
 mod jvm;
 mod orders;
 mod plain;
+mod public_ids;
+mod testing;
+mod uuids;
 mod values;
 
 uniffi::setup_scaffolding!();

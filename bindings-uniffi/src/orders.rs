@@ -1,8 +1,9 @@
-//! Parsing order numbers, and check digits.
+//! Parsing and composing order numbers, check digits, and creditor references.
 
 use std::collections::HashMap;
 
 use tickmint::{CheckDigit, Civil, OrderFormat, OrderParser, driver::guard};
+use tickmint_core::use_camel_case;
 
 use crate::{
     error::Result,
@@ -83,7 +84,13 @@ fn closest_index(text: String, among: Vec<String>) -> Result<Option<i32>> {
 
 #[uniffi::export]
 fn digit_for(way: RawCheckDigit, body: String) -> Result<String> {
+    use_camel_case();
     Ok(CheckDigit::from(way).check_digit(&body)?.into())
+}
+
+#[uniffi::export]
+fn digits_for(way: RawCheckDigit, body: String) -> Result<String> {
+    Ok(CheckDigit::from(way).check_digits(&body)?)
 }
 
 /// `way` is the discriminant of a `RawCheckDigit`.
@@ -91,4 +98,14 @@ fn digit_for(way: RawCheckDigit, body: String) -> Result<String> {
 fn digit_matches(way: i32, text: String) -> bool {
     guard(|| RawCheckDigit::numbered(way).is_ok_and(|way| way.is_valid(text.as_bytes())))
         .unwrap_or(false)
+}
+
+#[uniffi::export]
+fn write_reference(number: String) -> Result<String> {
+    Ok(tickmint::creditor_reference(&number)?)
+}
+
+#[uniffi::export]
+fn read_reference(text: String) -> Result<String> {
+    Ok(tickmint::parse_creditor_reference(&text)?)
 }

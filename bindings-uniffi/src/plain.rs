@@ -36,7 +36,7 @@ macro_rules! mirror {
 
 mirror!(RawKind, Kind: Snowflake, Segments, OrderNumbers, Hlc);
 mirror!(RawTextForm, TextForm: Decimal, Base36, Base62, Base32);
-mirror!(RawCheckDigit, CheckDigit: Luhn, LuhnShifted, Damm);
+mirror!(RawCheckDigit, CheckDigit: Luhn, LuhnShifted, Damm, Mod97, Gs1, Verhoeff);
 
 /// A name and a number.
 #[derive(Debug, uniffi::Record)]
@@ -47,6 +47,16 @@ pub struct Entry {
 
 pub fn entries<'a>(entries: impl Iterator<Item = (&'a str, u64)>) -> Vec<Entry> {
     entries.map(|(name, value)| Entry { name: name.into(), value: value as i64 }).collect()
+}
+
+/// Reads a column of numbers. Columns cross as little-endian bytes, since both hosts would read a
+/// list number by number.
+pub fn read_column(bytes: &[u8]) -> impl Iterator<Item = i64> {
+    bytes.as_chunks().0.iter().map(|&number| i64::from_le_bytes(number))
+}
+
+pub fn write_column(numbers: Vec<i64>) -> Vec<u8> {
+    Vec::from_iter(numbers.into_iter().map(i64::to_le_bytes)).into_flattened()
 }
 
 /// The values of an order format's fields, as the core takes them.

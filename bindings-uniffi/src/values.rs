@@ -1,13 +1,11 @@
-//! Layouts, scramblers, text forms, stamps, and tools for testing stores.
+//! Layouts, scramblers, text forms and stamps.
 
-use std::time::Duration;
-
-use tickmint::{Layout, MemoryStore, Reservation, Scrambler, Stamp, Store};
+use tickmint::{Layout, Scrambler, Stamp};
 use tickmint_core::{check_id, err, use_camel_case};
 
 use crate::{
     error::Result,
-    plain::{RawTextForm, address_of},
+    plain::{RawTextForm, address_of, read_column, write_column},
 };
 
 #[derive(uniffi::Object)]
@@ -62,10 +60,8 @@ impl RawLayout {
         Ok([ids.start, ids.end].map(|id| id.try_into().unwrap_or(i64::MAX)).into())
     }
 
-    /// Both columns are little-endian bytes, since Swift would read a list number by number.
     fn unix_ms_array(&self, ids: Vec<u8>) -> Result<Vec<u8>> {
-        let ids: Vec<_> = ids.as_chunks().0.iter().map(|&id| i64::from_le_bytes(id)).collect();
-        Ok(self.0.unix_ms_array(&ids)?.into_iter().flat_map(i64::to_le_bytes).collect())
+        Ok(write_column(self.0.unix_ms_array(&Vec::from_iter(read_column(&ids)))?))
     }
 }
 
@@ -139,51 +135,4 @@ fn read_stamp(text: String) -> Result<RawStamp> {
         node: stamp.node.map(Into::into),
         text: stamp.to_string(),
     })
-}
-
-#[derive(Default, uniffi::Object)]
-pub struct Marks(MemoryStore);
-
-#[uniffi::export]
-impl Marks {
-    #[uniffi::constructor]
-    fn new() -> Self {
-        Self::default()
-    }
-
-    fn reserve(&self, key: String, floor: i64, count: i64, limit: i64) -> Result<i64> {
-        let [floor, count, limit] = [floor, count, limit].map(|number| check_id(number.into()));
-        let reservation = Reservation { key, floor: floor?, count: count?, limit: limit? };
-        Ok(self
-            .0
-            .reserve(&reservation, Duration::ZERO)
-            .map_err(|failure| failure.error().clone())? as i64)
-    }
-}
-
-/// One step of the store contract.
-#[derive(uniffi::Record)]
-pub struct Probe {
-    key: String,
-    floor: i64,
-    count: i64,
-    limit: i64,
-    old_mark: i64,
-    rule: String,
-}
-
-#[uniffi::export]
-fn contract_probes(run: String) -> Vec<Probe> {
-    let probe = |check: tickmint_core::Check| {
-        let Reservation { key, floor, count, limit } = check.reservation;
-        Probe {
-            key,
-            floor: floor as i64,
-            count: count as i64,
-            limit: limit as i64,
-            old_mark: check.old_mark as i64,
-            rule: check.rule.into(),
-        }
-    };
-    tickmint_core::contract(&run).map(probe).collect()
 }

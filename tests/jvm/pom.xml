@@ -21,11 +21,6 @@
       <version>5.8.46</version>
     </dependency>
     <dependency>
-      <groupId>com.baomidou</groupId>
-      <artifactId>mybatis-plus</artifactId>
-      <version>3.5.18</version>
-    </dependency>
-    <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
       <version>2.23.0</version>
@@ -45,11 +40,6 @@
       <artifactId>crac</artifactId>
       <version>1.5.0</version>
       <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.hibernate.orm</groupId>
-      <artifactId>hibernate-core</artifactId>
-      <version>7.4.17.Final</version>
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>

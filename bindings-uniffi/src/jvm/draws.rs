@@ -4,17 +4,16 @@
 //! A call that is done gives its text as a `String`, or its runs as a `long[]`. Any other gives a
 //! `byte[]`, with its error or its progress as uniffi writes them. None of them blocks.
 
-use std::{mem, ptr, sync::Arc};
+use std::{ptr, sync::Arc};
 
 use jni::{
     EnvUnowned as Env, NativeMethod, native_method,
     objects::{JClass, JLongArray, JObject},
-    sys::{JNIEnv, jobject},
 };
 use tickmint::driver::{Driver, Want, guard};
 use uniffi::{Lower, RustCallStatusCode};
 
-use super::quick::new_string;
+use super::raw::{new_bytes, new_longs, or_null};
 use crate::{
     UniFfiTag,
     call::{Progress, begin_typed},
@@ -28,6 +27,10 @@ pub const METHODS: &[NativeMethod] = &[
     },
     native_method! {
         static raw fn values(driver: jlong, count: jint) -> JObject,
+        abi_check = UnsafeNever,
+    },
+    native_method! {
+        static raw fn value_at(driver: jlong, unix_ms: jlong) -> JObject,
         abi_check = UnsafeNever,
     },
     native_method! {
@@ -47,6 +50,10 @@ fn value<'a>(env: Env<'a>, _: JClass, driver: i64, remote: i64) -> JObject<'a> {
 
 fn values<'a>(env: Env<'a>, _: JClass, driver: i64, count: i32) -> JObject<'a> {
     draw(&env, driver, |driver| begin_typed(driver, Want::Values(count.into()), None))
+}
+
+fn value_at<'a>(env: Env<'a>, _: JClass, driver: i64, unix_ms: i64) -> JObject<'a> {
+    draw(&env, driver, |driver| begin_typed(driver, Want::ValueAt(unix_ms.into()), None))
 }
 
 fn stamp_text<'a>(env: Env<'a>, _: JClass, driver: i64) -> JObject<'a> {
@@ -89,20 +96,11 @@ fn draw<'a>(
         Arc::increment_strong_count(driver);
         Arc::from_raw(driver)
     };
-    let (raw, mut reply) = (env.as_raw(), Vec::new());
+    let mut reply = Vec::new();
     let code = match guard(|| step(driver)).unwrap_or_else(|panic| Err(panic.into())) {
-        Ok(Progress::Text { mut text }) => {
-            text.push('\0');
-            // SAFETY: stamps and order numbers are ASCII.
-            return unsafe { new_string(env, text.as_bytes()) }.into();
-        }
-        Ok(Progress::Runs { runs }) => {
-            // SAFETY: both functions are for arrays of `long`.
-            return unsafe {
-                let jni = &(**raw).v1_2;
-                new_array(env, &runs, jni.NewLongArray, jni.SetLongArrayRegion)
-            };
-        }
+        // SAFETY: stamps and order numbers are ASCII.
+        Ok(Progress::Text { text }) => return unsafe { or_null(env, || Some(text)) }.into(),
+        Ok(Progress::Runs { runs }) => return new_longs(env, &runs),
         Ok(paused) => {
             <Progress as Lower<UniFfiTag>>::write(paused, &mut reply);
             RustCallStatusCode::Success
@@ -113,31 +111,5 @@ fn draw<'a>(
         }
     };
     let reply: Vec<_> = reply.into_iter().chain([code as u8]).map(u8::cast_signed).collect();
-    // SAFETY: both functions are for arrays of `byte`.
-    unsafe {
-        let jni = &(**raw).v1_2;
-        new_array(env, &reply, jni.NewByteArray, jni.SetByteArrayRegion)
-    }
-}
-
-/// A Java array, or null with an exception pending if there is no memory for it.
-///
-/// # Safety
-/// `new` and `fill` are the JVM's functions for arrays of `T`.
-#[inline(always)]
-unsafe fn new_array<'a, T>(
-    env: &Env<'a>,
-    values: &[T],
-    new: unsafe extern "system" fn(*mut JNIEnv, i32) -> jobject,
-    fill: unsafe extern "system" fn(*mut JNIEnv, jobject, i32, i32, *const T),
-) -> JObject<'a> {
-    let (env, length) = (env.as_raw(), values.len() as i32);
-    // SAFETY: the array has room. `JObject` is a transparent wrapper of a local reference.
-    unsafe {
-        let array = new(env, length);
-        if !array.is_null() {
-            fill(env, array, 0, length, values.as_ptr());
-        }
-        mem::transmute(array)
-    }
+    new_bytes(env, &reply)
 }

@@ -16,7 +16,7 @@ use libloading::Library;
 use tickmint::driver::Positions;
 use uniffi::RustCallStatus;
 
-use super::{callbacks, draws, quick, transport};
+use super::{callbacks, draws, quick, quick_ids, transport};
 
 type Binder = for<'local> extern "system" fn(EnvUnowned<'local>, JClass<'local>);
 
@@ -100,6 +100,7 @@ extern "system" fn bind_library<'local>(mut env: EnvUnowned<'local>, class: JCla
 
 fn bind_quick(env: &mut Env, _: JClass, class: JClass) -> Result<()> {
     register(env, &class, quick::METHODS)?;
+    register(env, &class, quick_ids::METHODS)?;
     register(env, &class, draws::METHODS)
 }
 

@@ -4,4 +4,6 @@ mod callbacks;
 mod draws;
 mod library;
 mod quick;
+mod quick_ids;
+mod raw;
 mod transport;

@@ -2,17 +2,11 @@
 //!
 //! None of them blocks. Each gives -1 or null for anything out of the ordinary, a panic included.
 //! Java then makes the same call through uniffi, which explains errors.
-//!
-//! Strings and arrays go through the JVM's own table of functions. The `jni` crate's wrappers ask
-//! for a pending exception before and after each, which costs as much as the rest of such a call.
 
-use std::{
-    mem::{self, MaybeUninit},
-    ptr, slice,
-};
+use std::{ptr, slice};
 
 use jni::{
-    EnvUnowned as Env, NativeMethod, native_method,
+    EnvUnowned as Env,
     objects::{JClass, JLongArray, JString},
 };
 use tickmint::{
@@ -20,23 +14,12 @@ use tickmint::{
     driver::{Driver, guard},
 };
 
+use super::raw::{at, give, methods, new_string, or_minus_one, with_text};
 use crate::{
     orders::RawFormat,
     plain::{RawCheckDigit, RawTextForm},
     values::{RawLayout, RawScrambler},
 };
-
-/// Longer text is rare enough to leave to uniffi.
-const LONGEST: usize = 256;
-
-macro_rules! methods {
-    ($($name:ident($($arguments:tt)*) -> $result:ident;)+) => {
-        pub const METHODS: &[NativeMethod] = &[$(native_method! {
-            static raw fn $name($($arguments)*) -> $result,
-            abi_check = UnsafeNever,
-        }),+];
-    };
-}
 
 methods! {
     next(driver: jlong, remote: jlong) -> jlong;
@@ -50,77 +33,6 @@ methods! {
     decode(layout: jlong, id: jlong, rest: jlong[]) -> jlong;
     unix_ms_array(layout: jlong, column: jlong[], length: jint) -> jlong;
     scramble(scrambler: jlong, id: jlong, forward: jboolean) -> jlong;
-}
-
-/// # Safety
-/// `address` is that of a `T`, from an object's `address` method. That object's Java side is
-/// reachable until the call has returned.
-unsafe fn at<'a, T>(address: i64) -> &'a T {
-    // SAFETY: the caller's promise.
-    unsafe { &*ptr::with_exposed_provenance(address as usize) }
-}
-
-#[inline(always)]
-fn or_minus_one(work: impl FnOnce() -> Option<i64>) -> i64 {
-    guard(work).ok().flatten().unwrap_or(-1)
-}
-
-/// What `read` makes of a string, or -1 unless that is short and ASCII.
-///
-/// # Safety
-/// `text` has `length` characters. Asking for the length here would cost a quarter of the call.
-#[inline(always)]
-unsafe fn with_text(
-    env: &Env,
-    text: JString,
-    length: i32,
-    read: impl FnOnce(&str) -> Option<i64>,
-) -> i64 {
-    if length as usize > LONGEST {
-        return -1;
-    }
-    let (env, mut buffer) = (env.as_raw(), MaybeUninit::<[u8; LONGEST * 3 + 1]>::uninit());
-    // SAFETY: each character becomes one to three bytes, and a zero follows them.
-    let bytes = unsafe {
-        ((**env).v1_2.GetStringUTFRegion)(
-            env,
-            text.as_raw(),
-            0,
-            length,
-            buffer.as_mut_ptr().cast(),
-        );
-        slice::from_raw_parts(buffer.as_ptr().cast::<u8>(), length as usize)
-    };
-    // SAFETY: ASCII is UTF-8.
-    or_minus_one(|| bytes.is_ascii().then(|| read(unsafe { str::from_utf8_unchecked(bytes) }))?)
-}
-
-/// A Java string, or null with an exception pending if there is no memory for it.
-///
-/// # Safety
-/// `bytes` are ASCII, and one of them is a zero.
-#[inline(always)]
-pub(super) unsafe fn new_string<'a>(env: &Env<'a>, bytes: &[u8]) -> JString<'a> {
-    let env = env.as_raw();
-    // SAFETY: the caller's promise. `JString` is a transparent wrapper of a local reference.
-    unsafe { mem::transmute(((**env).v1_2.NewStringUTF)(env, bytes.as_ptr().cast())) }
-}
-
-/// Writes up to 80 values to the start of an array.
-#[inline(always)]
-fn give(env: &Env, array: &JLongArray, values: impl Iterator<Item = u64>) {
-    let (env, mut buffer) = (env.as_raw(), [MaybeUninit::uninit(); 80]);
-    let count = buffer.iter_mut().zip(values).map(|(slot, value)| _ = slot.write(value)).count();
-    // SAFETY: that many values are written, and the JVM checks that the array has room for them.
-    unsafe {
-        ((**env).v1_2.SetLongArrayRegion)(
-            env,
-            array.as_raw(),
-            0,
-            count as i32,
-            buffer.as_ptr().cast(),
-        );
-    }
 }
 
 fn next(_: Env, _: JClass, driver: i64, remote: i64) -> i64 {

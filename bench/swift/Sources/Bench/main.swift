@@ -64,3 +64,75 @@ try race(
   { String(ids[$0], radix: 36).utf8.count })
 try race("from base 62", { Int(try TextForm.base62.decode(texts[$0])) }, "Int(text)", parse)
 try race("scramble", { Int(try scrambler.encode(ids[$0])) }, "Date()", clock)
+
+let stamps = try (0..<1024).map { _ in try hlc.now() }
+try race(
+  "HLC update, batch of 1024", calls: 1, values: 1024, { _ in Int(try hlc.updateMany(stamps)) },
+  "max()", { _ in Int(stamps.max()!) })
+
+let random: Call = { _ in Int(UUID().uuid.15) }
+let uuids = try uuid7Array(1024)
+let uuidTexts = uuids.map(\.uuidString)
+let writeUuid: Call = { uuids[$0].uuidString.utf8.count }
+let readUuid: Call = { Int(UUID(uuidString: uuidTexts[$0])!.uuid.15) }
+try race("UUIDv7", { _ in Int(try uuid7().uuid.15) }, "UUID()", random)
+try race(
+  "UUIDv7 as text", { _ in try uuid7String().utf8.count }, "UUID().uuidString",
+  { _ in UUID().uuidString.utf8.count })
+try race(
+  "UUIDv7, batch of 1000", calls: 1, values: 1000, { _ in try uuid7Array(1000).count }, "UUID()",
+  { _ in (0..<1000).map { _ in UUID() }.count })
+try race("UUIDv7 after another", { Int(try uuid7(after: uuids[$0]).uuid.15) }, "UUID()", random)
+try race("time of a UUIDv7", { Int(try uuid7UnixMs(uuids[$0])) }, "Date()", clock)
+let now = Date()
+try race(
+  "range of UUIDv7s", { Int(try uuid7Range(now..<now + Double($0)).end.uuid.5) }, "Date()", clock)
+try race("to ULID", { ulidText(uuids[$0]).utf8.count }, "uuidString", writeUuid)
+try race("parse UUID", { Int(try parseUuid(uuidTexts[$0]).uuid.15) }, "UUID(uuidString:)", readUuid)
+let (plain, keyed) = (try PublicId("ord"), try PublicId("ord", key: key))
+let typeIds = try uuids.map { try plain.encode($0) }
+try race("to TypeID", { try plain.encode(uuids[$0]).utf8.count }, "uuidString", writeUuid)
+try race(
+  "from TypeID", { Int(try plain.decodeUuid(typeIds[$0]).uuid.15) }, "UUID(uuidString:)", readUuid)
+for (publicIds, kind) in [(plain, ""), (keyed, ", scrambled")] {
+  let shown = try ids.map { try publicIds.encode($0) }
+  try race(
+    "to public ID\(kind)", { try publicIds.encode(ids[$0]).utf8.count }, "String(radix:)",
+    { String(ids[$0], radix: 32).utf8.count })
+  try race("from public ID\(kind)", { Int(try publicIds.decode(shown[$0])) }, "Int(text)", parse)
+}
+let links = try ids.map { try plain.encode($0) }
+try race("public ID is valid", { plain.isValid(links[$0]) ? 1 : 0 }, "Int(text)", parse)
+
+let references = try decimals.map(creditorReference)
+try race(
+  "creditor reference", { try creditorReference(decimals[$0]).utf8.count }, "Int(text)", parse)
+try race(
+  "parse creditor reference", { try parseCreditorReference(references[$0]).utf8.count },
+  "Int(text)", parse)
+for (way, name) in [(CheckDigit.mod97, "MOD 97-10"), (.gs1, "GS1"), (.verhoeff, "Verhoeff")] {
+  try race("\(name), 19 digits", { way.isValid(decimals[$0]) ? 1 : 0 }, "Int(text)", parse)
+}
+
+let day: Int64 = 86_400_000
+let yesterday = Int64(now.timeIntervalSince1970 * 1000) - day
+let times = (0..<1_000_000).map { _ in yesterday - Int64.random(in: 0..<365 * day) }
+let past = try Snowflake(store: store, name: "old").backfill()
+let oldOrders = try OrderNumbers(
+  store: store, name: "old", format: OrderFormat("{YYMMDD}{serial:10}{luhn}"))
+let formatted: Call = { String(format: "INV-%d-%06d", 2023, $0).utf8.count }
+try race("backfilled ID", { Int(try past.idAt(times[$0])) }, "Date()", clock)
+try race(
+  "backfill of 1000000 IDs", calls: 1, values: times.count, { Int(try past.idsAt(times)[$0]) },
+  "copying memory", { Int(Array(times.reversed())[$0]) })
+try race(
+  "backfill of 1000000 order numbers", calls: 1, values: times.count,
+  { _ in try oldOrders.nextNumbersAt(times).count }, "String(number)",
+  { _ in times.map { String($0) }.count })
+try race(
+  "backfilled order number", { try oldOrders.nextNumberAt(times[$0]).utf8.count },
+  "String(format:)", formatted)
+let invoices = try OrderFormat("INV-{YYYY}-{serial:6}")
+try race(
+  "compose", { try invoices.compose(now, serial: Int64($0 + 1)).utf8.count }, "String(format:)",
+  formatted)

@@ -6,6 +6,7 @@ typealias Stage = TickmintCore.Progress
 
 extension Stage {
   var drawnRuns: [Int64] { if case .runs(let runs) = self { runs } else { [] } }
+  var drawnColumn: [Int64] { if case .column(let ids) = self { readColumn(ids) } else { [] } }
   var drawnText: String { if case .text(let text) = self { text } else { "" } }
 }
 
@@ -23,8 +24,12 @@ final class Calls: Sendable {
   init(_ kind: RawKind, _ options: Options) throws {
     host = Host(reserve: options.reserve, history: options.history)
     let rawHost = RawHost(callbacks: host)
-    (self.rawHost, clock, askWorker) = (rawHost, options.clock, options.askWorker)
-    engine = try rust { try Engine(kind: kind, settings: options.settings, host: rawHost) }
+    let test = FakeTime.current
+    (self.rawHost, askWorker) = (rawHost, options.askWorker)
+    clock = kind == .segments ? nil : options.clock ?? test?.clock
+    engine = try rust {
+      try Engine(kind: kind, settings: options.settings, host: rawHost, testStore: test?.store)
+    }
   }
 
   /// One ID or stamp, above `remote` unless that is negative.

@@ -25,6 +25,13 @@ public final class Hlc: Generator, @unchecked Sendable {
     return try calls.draw(.updateText(remote: remote.description)).drawnRuns[0]
   }
 
+  /// A stamp above all of `remotes`. If one of them is refused, none is taken in. The error for one
+  /// that is no stamp has its `index`.
+  @discardableResult
+  public func updateMany(_ remotes: [some LosslessStringConvertible]) throws -> Int64 {
+    try calls.draw(want(above: remotes)).drawnRuns[0]
+  }
+
   public func nowAsync() async throws -> Int64 {
     try await calls.drawAsync(.value).drawnRuns[0]
   }
@@ -36,6 +43,16 @@ public final class Hlc: Generator, @unchecked Sendable {
   @discardableResult
   public func updateAsync(_ remote: some LosslessStringConvertible) async throws -> Int64 {
     try await calls.drawAsync(.updateText(remote: remote.description)).drawnRuns[0]
+  }
+
+  @discardableResult
+  public func updateManyAsync(_ remotes: [some LosslessStringConvertible]) async throws -> Int64 {
+    try await calls.drawAsync(want(above: remotes)).drawnRuns[0]
+  }
+
+  private func want<Remote: LosslessStringConvertible>(above remotes: [Remote]) -> Want {
+    if let stamps = remotes as? [Int64] { return .updateMany(remotes: writeColumn(stamps)) }
+    return .updateTexts(remotes: remotes.map(\.description))
   }
 }
 

@@ -43,6 +43,11 @@ public final class Snowflake: IdGenerator, @unchecked Sendable {
     layout = try Layout(calls.engine.shape())
     super.init(calls)
   }
+
+  /// Starts on IDs for old rows. Their calls need a store.
+  public func backfill() -> Backfill {
+    Backfill(calls: calls)
+  }
 }
 
 /// Small IDs, counted up from blocks that the store grants.

@@ -59,17 +59,14 @@ public struct Layout: Sendable, Equatable, CustomStringConvertible {
 
   /// The IDs whose time lies in a period.
   public func idRange(_ period: Range<Date>) throws -> Range<Int64> {
-    let (start, end) = (period.lowerBound.unixMs, period.upperBound.unixMs)
+    let (start, end) = (period.lowerBound.unixMs(.up), period.upperBound.unixMs(.up))
     let bounds = try rust { try raw.idRange(startMs: start, endMs: end) }
     return bounds[0]..<bounds[1]
   }
 
   /// The Unix times of a whole column of IDs.
   public func unixMsArray(_ ids: [Int64]) throws -> [Int64] {
-    let bytes = ids.map(\.littleEndian).withUnsafeBytes { Data($0) }
-    return try rust { try raw.unixMsArray(ids: bytes) }.withUnsafeBytes { times in
-      ids.indices.map { times.loadUnaligned(fromByteOffset: $0 * 8, as: Int64.self).littleEndian }
-    }
+    readColumn(try rust { try raw.unixMsArray(ids: writeColumn(ids)) })
   }
 
   public static func == (left: Layout, right: Layout) -> Bool {

@@ -88,7 +88,7 @@ struct Options {
     case .location(let text): settings[name] = .text(value: text)
     case .host(let reserve, let history):
       (self.reserve, self.history) = (reserve, history)
-      settings[name] = .store(hasHistory: history != nil)
+      settings[name] = .store(traits: StoreTraits(hasHistory: history != nil, identity: nil))
     case nil: break
     }
   }

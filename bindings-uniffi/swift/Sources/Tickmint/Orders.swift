@@ -31,6 +31,34 @@ public final class OrderNumbers: Generator, @unchecked Sendable {
     cut(try await calls.drawAsync(.numbers(count: Int64(count), fields: fields)).drawnText, count)
   }
 
+  /// A number for an old order, of the period that holds `time`. Times may come in any order. It
+  /// meets no other number of that period.
+  public func nextNumberAt(_ time: some PastTime, _ fields: [String: Int64] = [:]) throws -> String
+  {
+    try calls.draw(.numberAt(unixMs: time.tickmintUnixMs, fields: fields)).drawnText
+  }
+
+  /// A number for each time, in the order given. It fetches all their periods together, and so is
+  /// far quicker than single calls. The limit is 10 million.
+  public func nextNumbersAt(_ times: [some PastTime], _ fields: [String: Int64] = [:]) throws
+    -> [String]
+  {
+    cut(try calls.draw(.numbersAt(times: column(of: times), fields: fields)).drawnText, times.count)
+  }
+
+  public func nextNumberAtAsync(_ time: some PastTime, _ fields: [String: Int64] = [:]) async throws
+    -> String
+  {
+    try await calls.drawAsync(.numberAt(unixMs: time.tickmintUnixMs, fields: fields)).drawnText
+  }
+
+  public func nextNumbersAtAsync(_ times: [some PastTime], _ fields: [String: Int64] = [:])
+    async throws -> [String]
+  {
+    let want = Want.numbersAt(times: column(of: times), fields: fields)
+    return cut(try await calls.drawAsync(want).drawnText, times.count)
+  }
+
   private func cut(_ text: String, _ count: Int) -> [String] {
     let bytes = Array(text.utf8)
     let width = bytes.count / max(count, 1)
@@ -77,6 +105,19 @@ public struct OrderFormat: Sendable, Hashable, CustomStringConvertible {
     raw.accepts(text: text)
   }
 
+  /// The number with this serial and fields, and the date that `when` has in `zone`. It draws
+  /// nothing, so keeping serials unique is up to the caller.
+  public func compose(
+    _ when: Date, in zone: TimeZone = .gmt, serial: Int64, _ fields: [String: Int64] = [:]
+  ) throws -> String {
+    let localMs = (when + TimeInterval(zone.secondsFromGMT(for: when))).unixMs()
+    return try rust { try raw.compose(localMs: localMs, serial: serial, fields: fields) }
+  }
+
+  /// Whether some serials have no number, because it would look as if a spreadsheet had rounded it.
+  /// Such a format cannot count without gaps. One with a letter or a hyphen can.
+  public var skipsSerials: Bool { raw.skipsSerials() }
+
   public static func == (left: OrderFormat, right: OrderFormat) -> Bool {
     left.description == right.description
   }
@@ -114,32 +155,4 @@ public struct OrderParser: Sendable {
 /// orders.
 public func closest(_ text: String, among: [String]) throws -> String? {
   try rust { try closestIndex(text: text, among: among) }.map { among[Int($0)] }
-}
-
-/// A check digit over strict ASCII.
-public enum CheckDigit: Int32, Sendable, CaseIterable {
-  /// ISO/IEC 7812, as on payment cards.
-  case luhn
-  /// Luhn with the doubling one place late, for numbers that were issued with that mistake.
-  case luhnShifted
-  /// Damm's, which catches every swap of neighbours.
-  case damm
-
-  private var raw: RawCheckDigit {
-    switch self {
-    case .luhn: .luhn
-    case .luhnShifted: .luhnShifted
-    case .damm: .damm
-    }
-  }
-
-  /// The digit to append to `body`.
-  public func checkDigit(_ body: String) throws -> Character {
-    Character(try rust { try digitFor(way: raw, body: body) })
-  }
-
-  /// Whether `text` is two or more digits, of which the last checks the others.
-  public func isValid(_ text: String) -> Bool {
-    digitMatches(way: raw.rawValue, text: text)
-  }
 }

@@ -32,19 +32,3 @@ func rust<T>(_ call: () throws -> T, cause: (Int64) -> (any Error)? = { _ in nil
       retryable: false, field: nil, figures: [:], cause: nil)
   }
 }
-
-func dictionary(_ entries: [Entry]) -> [String: Int64] {
-  Dictionary(uniqueKeysWithValues: entries.map { ($0.name, $0.value) })
-}
-
-extension Date {
-  init(unixMs: Int64) {
-    self.init(timeIntervalSince1970: Double(unixMs) / 1000)
-  }
-
-  /// Rounded up, as a bound of a half-open range, once the noise of a `Double` is taken off.
-  var unixMs: Int64 {
-    let ms = ((timeIntervalSince1970 * 1e6).rounded() / 1000).rounded(.up)
-    return Int64(exactly: ms) ?? (ms > 0 ? .max : .min)
-  }
-}

@@ -1,3 +1,4 @@
+import Foundation
 import Tickmint
 import XCTest
 
@@ -5,11 +6,14 @@ import XCTest
 final class ConformanceTests: XCTestCase {
   func testCheckDigits() throws {
     let file = try Json.read("check-digits")
-    for (way, name) in zip(CheckDigit.allCases, ["luhn", "luhn-shifted", "damm"]) {
+    for way in CheckDigit.allCases {
+      let name = way == .luhnShifted ? "luhn-shifted" : "\(way)"
       for row in file["cases"]!.list {
-        let (body, digit) = (row["body"]!.text!, row[name]!.text!)
-        XCTAssertEqual(String(try way.checkDigit(body)), digit)
-        XCTAssertEqual((0...9).map(String.init).filter { way.isValid(body + $0) }, [digit])
+        let (body, digits) = (row["body"]!.text!, row[name]!.text!)
+        XCTAssertEqual(try way.checkDigits(body), digits)
+        XCTAssertEqual(try? String(way.checkDigit(body)), way == .mod97 ? nil : digits)
+        let endings = (0...9).map { "\(digits.dropLast())\($0)" }
+        XCTAssertEqual(endings.filter { way.isValid(body + $0) }, [digits])
       }
       XCTAssertFalse(file["never_valid"]!.list.contains { way.isValid($0.text!) })
     }
@@ -115,6 +119,126 @@ final class ConformanceTests: XCTestCase {
           let error = fails(row["code"]!.text) { try form.decodeUnsigned(row["input"]!.text!) }
           XCTAssertEqual(error?.position.map(Int64.init), row["position"]?.number)
         }
+      }
+    }
+  }
+
+  /// The call gives the row's `key`, or fails with its code if it has no such key.
+  func gives(_ row: Json, _ key: String, line: UInt = #line, _ call: () throws -> Any) throws {
+    guard let expected = row[key] else {
+      let error = fails(row["code"]!.text, line: line, call)
+      for figure in ["position", "index"] where row[figure] != nil {
+        XCTAssertEqual(error?.figures[figure], row[figure]!.number, line: line)
+      }
+      return
+    }
+    let result = try call()
+    let text = (result as? UUID)?.uuidString.lowercased() ?? "\(result)"
+    XCTAssertEqual(text, expected.text ?? String(expected.number!), line: line)
+  }
+
+  func testUuids() throws {
+    let file = try Json.read("uuids")
+    for row in file["values"]!.list {
+      let text = row["uuid"]!.text!
+      try gives(row, "unix_ms") { try uuid7UnixMs(UUID(uuidString: text)!) }
+      try gives(row, "unix_ms") {
+        Int64((try uuid7Time(text).timeIntervalSince1970 * 1000).rounded())
+      }
+      try gives(row, "ulid") { try ulidText(text) }
+      try gives(row, "uuid") { try parseUuid(row["ulid"]!.text!) }
+    }
+    for row in file["input"]!.list { try gives(row, "uuid") { try parseUuid(row["input"]!.text!) } }
+    // A Range cannot be reversed, which is the only error here.
+    for row in file["ranges"]!.list where row["code"] == nil {
+      let times = ["start_ms", "end_ms"].map {
+        Date(timeIntervalSince1970: Double(row[$0]!.number!) / 1000)
+      }
+      try gives(row, "start") { try uuid7Range(times[0]..<times[1]).start }
+      try gives(row, "end") { try uuid7Range(times[0]..<times[1]).end }
+    }
+    for row in file["not_version_7"]!.list {
+      fails("invalid_argument") { try uuid7UnixMs(row.text!) }
+      fails("invalid_argument") { try uuid7(after: row.text!) }
+    }
+    for row in file["too_far_ahead"]!.list {
+      fails("drift_exceeded") { try uuid7(after: row.text!) }
+    }
+  }
+
+  func publicId(_ row: Json) throws -> PublicId {
+    let (prefix, oldKeys) = (row["prefix"]!.text!, row["old_keys"]?.list.map { $0.text! } ?? [])
+    guard let key = row["key"]?.text else { return try PublicId(prefix) }
+    return try PublicId(prefix, key: key, oldKeys: oldKeys)
+  }
+
+  func testPublicIds() throws {
+    let file = try Json.read("public-ids")
+    for row in file["cases"]!.list {
+      try gives(row, "text") { try publicId(row).encode(row["id"]!.number!) }
+      try gives(row, "id") { try publicId(row).decode(row["text"]!.text!) }
+    }
+    for row in file["input"]!.list {
+      let (input, keyless) = (row["input"]!.text!, try PublicId(row["prefix"]!.text!))
+      try gives(row, "id") { try publicId(row).decode(input) }
+      try gives(row, "text") { try keyless.check(input) }
+      XCTAssertEqual(keyless.isValid(input), row["text"] != nil)
+    }
+    for row in file["refused"]!.list {
+      // What is too large for an Int64 cannot be passed, so a negative number stands in for it.
+      let id: Int64 = row["id"].map { $0.number ?? -1 } ?? 0
+      fails(row["code"]!.text) { try publicId(row).encode(id) }
+    }
+  }
+
+  func testTypeIds() throws {
+    let file = try Json.read("typeids")
+    for row in file["valid"]!.list {
+      let (text, uuid) = (row["typeid"]!.text!, UUID(uuidString: row["uuid"]!.text!)!)
+      try gives(row, "typeid") { try publicId(row).encode(uuid) }
+      try gives(row, "uuid") { try publicId(row).decodeUuid(text) }
+      try gives(row, "prefix") { PublicId.prefixOf(text) }
+    }
+    for row in file["invalid"]!.list {
+      for ids in [try PublicId(""), try PublicId("prefix")] {
+        XCTAssertThrowsError(try ids.decodeUuid(row["typeid"]!.text!))
+      }
+    }
+  }
+
+  func testReferences() throws {
+    let file = try Json.read("references")
+    for row in file["made"]!.list {
+      try gives(row, "reference") { try creditorReference(row["number"]!.text!) }
+    }
+    for row in file["input"]!.list {
+      try gives(row, "number") { try parseCreditorReference(row["input"]!.text!) }
+    }
+  }
+
+  func testComposed() throws {
+    let file = try Json.read("composed")
+    for row in file["cases"]!.list {
+      let (format, serial) = (try OrderFormat(row["template"]!.text), row["serial"]!.number!)
+      let when = ISO8601DateFormatter().date(from: row["when"]!.text! + ":00Z")!
+      try gives(row, "text") { try format.compose(when, serial: serial, row["fields"]!.numbers) }
+    }
+    for (template, skips) in file["skips_serials"]!.entries {
+      guard case .flag(let expected) = skips else { return XCTFail(template) }
+      XCTAssertEqual(try OrderFormat(template).skipsSerials, expected)
+    }
+  }
+
+  func testStampBatches() throws {
+    for row in try Json.read("stamp-batches")["cases"]!.list {
+      let (stamps, unixMs) = (row["stamps"]!.list, row["clock"]!.number!)
+      let numbers = stamps.compactMap(\.number)
+      for asNumbers in [false, numbers.count == stamps.count] {
+        let hlc = try Hlc(clock: { unixMs })
+        try gives(row, "expect") {
+          asNumbers ? try hlc.updateMany(numbers) : try hlc.updateMany(stamps.map { $0.text! })
+        }
+        try gives(row, "then") { try hlc.now() }
       }
     }
   }

@@ -15,14 +15,20 @@ import dev.tickmint.Options;
 import dev.tickmint.OrderFormat;
 import dev.tickmint.OrderNumbers;
 import dev.tickmint.OrderParser;
+import dev.tickmint.PublicId;
+import dev.tickmint.References;
 import dev.tickmint.Scrambler;
 import dev.tickmint.Segments;
 import dev.tickmint.Snowflake;
 import dev.tickmint.TextForm;
 import dev.tickmint.TickmintException;
+import dev.tickmint.Uuids;
 import java.io.File;
 import java.io.IOException;
+import java.math.BigInteger;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -30,9 +36,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
@@ -59,6 +68,9 @@ class ConformanceTest {
     assertEquals(row.get(key).asText(), error.code(), row::toString);
     if (row.has("position")) {
       assertEquals(row.get("position").asInt(-1), error.position().orElse(-1), row::toString);
+    }
+    if (row.has("index")) {
+      assertEquals(row.get("index").asLong(), error.index().orElse(-1), row::toString);
     }
   }
 
@@ -110,12 +122,17 @@ class ConformanceTest {
     for (var way : CheckDigit.values()) {
       for (var row : file.get("cases")) {
         String body = row.get("body").asText();
-        char digit =
-            row.get(way.name().toLowerCase(Locale.ROOT).replace('_', '-')).asText().charAt(0);
-        assertEquals(digit, way.checkDigit(body));
-        "0123456789"
-            .chars()
-            .forEach(last -> assertEquals(last == digit, way.isValid(body + (char) last)));
+        String digits = row.get(way.name().toLowerCase(Locale.ROOT).replace('_', '-')).asText();
+        assertEquals(digits, way.checkDigits(body));
+        if (way == CheckDigit.MOD97) {
+          assertThrows(TickmintException.class, () -> way.checkDigit(body));
+        } else {
+          assertEquals(digits.charAt(0), way.checkDigit(body));
+        }
+        String start = digits.substring(0, digits.length() - 1);
+        for (char last : "0123456789".toCharArray()) {
+          assertEquals(digits.equals(start + last), way.isValid(body + start + last));
+        }
       }
       texts(file.get("never_valid")).forEach(text -> assertFalse(way.isValid(text)));
     }
@@ -210,6 +227,135 @@ class ConformanceTest {
             Long.toUnsignedString(form.decodeUnsigned(row.get("input").asText())));
       } else {
         assertFails(row, "code", () -> form.decodeUnsigned(row.get("input").asText()));
+      }
+    }
+  }
+
+  /** The call gives the row's {@code key}, or fails with its code if it has no such key. */
+  static void assertGives(JsonNode row, String key, Supplier<?> call) {
+    if (row.has(key)) {
+      assertEquals(row.get(key).asText(), call.get().toString(), row::toString);
+    } else {
+      assertFails(row, "code", call::get);
+    }
+  }
+
+  @Test
+  void uuids() throws IOException {
+    var file = read("uuids");
+    for (var row : file.get("values")) {
+      String text = row.get("uuid").asText();
+      assertGives(row, "unix_ms", () -> Uuids.uuid7UnixMs(UUID.fromString(text)));
+      assertGives(row, "unix_ms", () -> Uuids.uuid7Time(text).toEpochMilli());
+      assertGives(row, "ulid", () -> Uuids.ulidText(text));
+      assertGives(row, "uuid", () -> Uuids.parseUuid(row.get("ulid").asText()));
+    }
+    for (var row : file.get("input")) {
+      assertGives(row, "uuid", () -> Uuids.parseUuid(row.get("input").asText()));
+    }
+    for (var row : file.get("ranges")) {
+      var start = Instant.ofEpochMilli(row.get("start_ms").asLong());
+      var end = Instant.ofEpochMilli(row.get("end_ms").asLong());
+      assertGives(row, "start", () -> Uuids.uuid7Range(start, end).start());
+      assertGives(row, "end", () -> Uuids.uuid7Range(start, end).end());
+    }
+    for (String text : texts(file.get("not_version_7"))) {
+      CrossingTest.fails("invalid_argument", () -> Uuids.uuid7UnixMs(text));
+      CrossingTest.fails("invalid_argument", () -> Uuids.uuid7(text));
+    }
+    for (String text : texts(file.get("too_far_ahead"))) {
+      CrossingTest.fails("drift_exceeded", () -> Uuids.uuid7(text));
+    }
+  }
+
+  static PublicId publicId(JsonNode row) {
+    String prefix = row.get("prefix").asText();
+    String[] oldKeys = texts(row.path("old_keys")).toArray(String[]::new);
+    return row.has("key")
+        ? PublicId.of(prefix, row.get("key").asText(), oldKeys)
+        : PublicId.of(prefix);
+  }
+
+  @Test
+  void publicIds() throws IOException {
+    var file = read("public-ids");
+    for (var row : file.get("cases")) {
+      assertGives(row, "text", () -> publicId(row).encode(row.get("id").asLong()));
+      assertGives(row, "id", () -> publicId(row).decode(row.get("text").asText()));
+    }
+    for (var row : file.get("input")) {
+      String input = row.get("input").asText();
+      var keyless = PublicId.of(row.get("prefix").asText());
+      assertGives(row, "id", () -> publicId(row).decode(input));
+      assertGives(row, "text", () -> keyless.check(input));
+      assertEquals(row.has("text"), keyless.isValid(input), row::toString);
+    }
+    for (var row : file.get("refused")) {
+      // What is too large for a long wraps round to a negative one.
+      long id = new BigInteger(row.path("id").asText("0")).longValue();
+      assertFails(row, "code", () -> publicId(row).encode(id));
+    }
+  }
+
+  @Test
+  void typeIds() throws IOException {
+    for (var row : read("typeids").get("valid")) {
+      String text = row.get("typeid").asText();
+      assertGives(
+          row, "typeid", () -> publicId(row).encode(UUID.fromString(row.get("uuid").asText())));
+      assertGives(row, "uuid", () -> publicId(row).decodeUuid(text));
+      assertGives(row, "prefix", () -> PublicId.prefixOf(text));
+    }
+    for (var row : read("typeids").get("invalid")) {
+      for (var ids : List.of(PublicId.of(""), PublicId.of("prefix"))) {
+        assertThrows(
+            TickmintException.class,
+            () -> ids.decodeUuid(row.get("typeid").asText()),
+            row::toString);
+      }
+    }
+  }
+
+  @Test
+  void references() throws IOException {
+    for (var row : read("references").get("made")) {
+      assertGives(row, "reference", () -> References.creditorReference(row.get("number").asText()));
+    }
+    for (var row : read("references").get("input")) {
+      assertGives(
+          row, "number", () -> References.parseCreditorReference(row.get("input").asText()));
+    }
+  }
+
+  @Test
+  void composed() throws IOException {
+    var file = read("composed");
+    for (var row : file.get("cases")) {
+      var format = OrderFormat.of(row.get("template").asText());
+      var when = LocalDateTime.parse(row.get("when").asText());
+      long serial = row.get("serial").asLong();
+      assertGives(row, "text", () -> format.compose(when, serial, numbers(row.get("fields"))));
+    }
+    for (var entry : file.get("skips_serials").properties()) {
+      assertEquals(entry.getValue().asBoolean(), OrderFormat.of(entry.getKey()).skipsSerials());
+    }
+  }
+
+  @Test
+  void stampBatches() throws IOException {
+    for (var row : read("stamp-batches").get("cases")) {
+      var stamps = texts(row.get("stamps"));
+      var ways = new ArrayList<Function<Hlc, Long>>(List.of(hlc -> hlc.updateMany(stamps)));
+      if (stamps.stream().allMatch(stamp -> stamp.matches("-?\\d{1,18}"))) {
+        ways.add(hlc -> hlc.updateMany(stamps.stream().mapToLong(Long::parseLong).toArray()));
+      }
+      if (row.has("expect")) {
+        ways.add(hlc -> hlc.updateManyAsync(stamps).join());
+      }
+      for (var way : ways) {
+        var hlc = Hlc.builder().clock(() -> row.get("clock").asLong()).build();
+        assertGives(row, "expect", () -> way.apply(hlc));
+        assertGives(row, "then", hlc::now);
       }
     }
   }

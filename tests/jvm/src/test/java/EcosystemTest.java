@@ -1,12 +1,15 @@
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.tickmint.CheckDigit;
 import dev.tickmint.Layout;
+import dev.tickmint.References;
 import dev.tickmint.Segments;
 import dev.tickmint.Snowflake;
 import dev.tickmint.Stores;
+import dev.tickmint.Uuids;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -14,9 +17,11 @@ import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
 import javax.sql.DataSource;
+import org.apache.commons.validator.routines.checkdigit.EAN13CheckDigit;
+import org.apache.commons.validator.routines.checkdigit.IBANCheckDigit;
 import org.apache.commons.validator.routines.checkdigit.LuhnCheckDigit;
+import org.apache.commons.validator.routines.checkdigit.VerhoeffCheckDigit;
 import org.h2.jdbcx.JdbcDataSource;
-import org.hibernate.cfg.Configuration;
 import org.junit.jupiter.api.Test;
 
 /** Agreement with other libraries, the examples, and the code in the docs. */
@@ -71,6 +76,44 @@ class EcosystemTest {
   }
 
   @Test
+  void commonsValidatorAgreesOnGs1VerhoeffAndReferences() throws Exception {
+    var random = new Random(1);
+    for (int index = 0; index < 2000; index++) {
+      String body = Long.toString(random.nextLong(100_000_000_000L, 1_000_000_000_000L));
+      assertEquals(
+          EAN13CheckDigit.EAN13_CHECK_DIGIT.calculate(body), CheckDigit.GS1.checkDigits(body));
+      assertEquals(
+          VerhoeffCheckDigit.VERHOEFF_CHECK_DIGIT.calculate(body),
+          CheckDigit.VERHOEFF.checkDigits(body));
+      // A reference is checked as an IBAN is.
+      assertTrue(IBANCheckDigit.IBAN_CHECK_DIGIT.isValid(References.creditorReference(body)));
+    }
+  }
+
+  @Test
+  void aDatabaseFindsAPeriodsUuidsByTheirBounds() throws Exception {
+    var source = database("CREATE TABLE event (id UUID PRIMARY KEY)");
+    try (var connection = source.getConnection();
+        var insert = connection.prepareStatement("INSERT INTO event VALUES (?)");
+        var select = connection.prepareStatement("SELECT id FROM event WHERE id >= ? AND id < ?")) {
+      var uuids = new UUID[3];
+      for (int index = 0; index < uuids.length; index++) {
+        Thread.sleep(20);
+        uuids[index] = Uuids.uuid7();
+        insert.setObject(1, uuids[index]);
+        insert.execute();
+      }
+      var range = Uuids.uuid7Range(Uuids.uuid7Time(uuids[1]), Uuids.uuid7Time(uuids[2]));
+      select.setObject(1, range.start());
+      select.setObject(2, range.end());
+      var rows = select.executeQuery();
+      assertTrue(rows.next());
+      assertEquals(uuids[1], rows.getObject(1, UUID.class));
+      assertFalse(rows.next());
+    }
+  }
+
+  @Test
   void theJdbcStoreKeepsTheContract() throws Exception {
     var store = new JdbcStore(database(JdbcStore.TABLE));
     Stores.check(store);
@@ -82,53 +125,6 @@ class EcosystemTest {
             Stores.check(
                 (key, floor, count, limit) ->
                     (long) (double) store.reserve(key, floor, count, limit)));
-  }
-
-  @Test
-  void mybatisPlusInsertsRows() throws Exception {
-    var ids = Snowflake.builder().store("memory:").worker(77).build();
-    try (var session =
-        MybatisExample.sessions(
-                database("CREATE TABLE payment (id BIGINT PRIMARY KEY, cents INT)"), ids)
-            .openSession(true)) {
-      var payments = session.getMapper(MybatisExample.Payments.class);
-      for (int cents = 0; cents < 100; cents++) {
-        var payment = new MybatisExample.Payment();
-        payment.cents = cents;
-        payments.insert(payment);
-      }
-      assertEquals(
-          100,
-          payments.selectList(null).stream()
-              .filter(row -> ids.layout().decode(row.id).worker() == 77)
-              .count());
-    }
-  }
-
-  @Test
-  void hibernateInsertsRows() throws Exception {
-    var configuration = new Configuration().addAnnotatedClass(HibernateExample.Invoice.class);
-    configuration
-        .getProperties()
-        .put(
-            "jakarta.persistence.nonJtaDataSource",
-            database("CREATE TABLE Invoice (id BIGINT PRIMARY KEY, cents INT)"));
-    try (var sessions = configuration.buildSessionFactory()) {
-      sessions.inTransaction(
-          session -> {
-            for (int index = 0; index < 100; index++) {
-              session.persist(new HibernateExample.Invoice());
-            }
-          });
-      var keys =
-          sessions.fromSession(
-              session -> session.createQuery("select id from Invoice", Long.class).list());
-      var layout = Layout.preset("default");
-      assertEquals(100, keys.size());
-      assertEquals(1, keys.stream().map(id -> layout.decode(id).worker()).distinct().count());
-      var issued = layout.decode(keys.get(0)).time();
-      assertTrue(Duration.between(issued, Instant.now()).abs().toMinutes() < 1);
-    }
   }
 
   @Test

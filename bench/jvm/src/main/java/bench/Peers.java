@@ -4,6 +4,7 @@ import static bench.Race.BURST;
 import static bench.Race.STEADY;
 import static bench.Race.SUSTAINED;
 import static bench.Race.batch;
+import static bench.Race.keep;
 import static bench.Race.race;
 import static bench.Race.timed;
 
@@ -150,6 +151,11 @@ public final class Peers {
     long[] stamps = fill(1024, hlc::now);
     race("HLC update", STEADY, n -> hlc.update(stamps[n % 1024]), clock);
     race(
+        "HLC update, batch of 1024",
+        batch(stamps.length),
+        n -> hlc.updateMany(stamps),
+        timed("floor: finding the highest", n -> LongStream.of(stamps).max().getAsLong()));
+    race(
         "HLC text",
         new Pace(31, 2000, 1, 0, 0),
         n -> keep(hlc.nowText()),
@@ -223,11 +229,6 @@ public final class Peers {
             }));
   }
 
-  private static long keep(Object result) {
-    Race.kept = result;
-    return 0;
-  }
-
   public static void main(String[] arguments) throws Exception {
     Path store = Files.createTempFile("tickmint", ".db");
     store.toFile().deleteOnExit();
@@ -240,5 +241,7 @@ public final class Peers {
     snowflakes(store);
     others(store);
     values();
+    OtherIds.run();
+    OldRows.run(store);
   }
 }

@@ -39,6 +39,11 @@ final class Race {
     }
   }
 
+  static long keep(Object result) {
+    kept = result;
+    return 0;
+  }
+
   private static double time(Contender contender, Pace pace, long lengthMs) {
     long start = System.nanoTime();
     for (long values = 0; ; ) {

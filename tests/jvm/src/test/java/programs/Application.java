@@ -3,9 +3,11 @@ package programs;
 import dev.tickmint.Layout;
 import dev.tickmint.OrderFormat;
 import dev.tickmint.OrderNumbers;
+import dev.tickmint.PublicId;
 import dev.tickmint.Segments;
 import dev.tickmint.Snowflake;
 import dev.tickmint.Stores;
+import dev.tickmint.Uuids;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
@@ -15,6 +17,8 @@ import java.util.function.Function;
 public final class Application implements Function<Path, long[]> {
   /** Applications keep such values in static fields, and have no way to close them. */
   private static final Layout LAYOUT = Layout.preset("default");
+
+  private static final PublicId PUBLIC_IDS = PublicId.of("ord");
 
   private static final Segments OWN_STORE = Segments.builder().store(Stores.memory()).build();
 
@@ -39,6 +43,7 @@ public final class Application implements Function<Path, long[]> {
       OWN_STORE.nextIdAsync().join();
       assert failing.nextIdAsync().handle((id, error) -> error).join() != null;
       LAYOUT.decode(ids.nextId());
+      PUBLIC_IDS.decodeUuid(PUBLIC_IDS.encode(Uuids.uuid7()));
       return ids.nextIds(1000);
     }
   }

@@ -40,7 +40,7 @@ final class Calls {
   final Engine engine;
   private final Host host;
   private final RawHost rawHost;
-  private final LongSupplier clock;
+  final LongSupplier clock;
   private final LongSupplier worker;
 
   /** Whether a thread is inside the clock or the worker callback. */
@@ -56,9 +56,12 @@ final class Calls {
   Calls(RawKind kind, Settings<?> given) {
     host = new Host(given.store);
     rawHost = host.toRaw();
-    clock = given.clock;
+    var test = given.followed != null ? given.followed : Testing.followed;
+    boolean follows = test != null && given.clock == null && kind != RawKind.SEGMENTS;
+    clock = follows ? test.clock()::millis : given.clock;
     worker = given.worker;
-    engine = Rust.call(() -> new Engine(kind, given.settings, rawHost));
+    var testStore = test == null ? null : test.store();
+    engine = Rust.call(() -> new Engine(kind, given.settings, rawHost, testStore));
     address = engine.address();
   }
 
@@ -94,6 +97,10 @@ final class Calls {
     return runs(Quick.values(address, count));
   }
 
+  long valueAt(long unixMs) {
+    return runs(Quick.valueAt(address, unixMs))[0];
+  }
+
   String stampText() {
     return text(Quick.stampText(address));
   }
@@ -119,6 +126,10 @@ final class Calls {
 
   static long first(Progress done) {
     return ((Progress.Runs) done).getRuns().get(0);
+  }
+
+  static long[] columnOf(Progress done) {
+    return Rust.readColumn(((Progress.Column) done).getIds());
   }
 
   static String textOf(Progress done) {

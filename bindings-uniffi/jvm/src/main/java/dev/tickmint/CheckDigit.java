@@ -10,7 +10,13 @@ public enum CheckDigit {
   /** Luhn with the doubling one place late, for numbers that were issued with that mistake. */
   LUHN_SHIFTED(RawCheckDigit.LUHN_SHIFTED),
   /** Damm's, which catches every swap of neighbours. */
-  DAMM(RawCheckDigit.DAMM);
+  DAMM(RawCheckDigit.DAMM),
+  /** ISO 7064 MOD 97-10, as in an IBAN. It has two digits. */
+  MOD97(RawCheckDigit.MOD97),
+  /** The digit of GS1's barcodes. */
+  GS1(RawCheckDigit.GS1),
+  /** Verhoeff's, which catches every swap of neighbours. */
+  VERHOEFF(RawCheckDigit.VERHOEFF);
 
   private final RawCheckDigit raw;
 
@@ -18,12 +24,17 @@ public enum CheckDigit {
     this.raw = raw;
   }
 
-  /** The digit to append to {@code body}. */
+  /** The digits to append to {@code body}: two for {@link #MOD97}, and otherwise one. */
+  public String checkDigits(CharSequence body) {
+    return Rust.call(() -> Tickmint_ffiKt.digitsFor(raw, Rust.wellFormed(body)));
+  }
+
+  /** The same as one character. For {@link #MOD97} it fails with {@code invalid_argument}. */
   public char checkDigit(CharSequence body) {
     return Rust.call(() -> Tickmint_ffiKt.digitFor(raw, Rust.wellFormed(body))).charAt(0);
   }
 
-  /** Whether {@code text} is two or more digits, of which the last checks the others. */
+  /** Whether {@code text} is one or more digits, and then their check digits. */
   public boolean isValid(CharSequence text) {
     String digits = text == null ? "" : text.toString();
     long verdict = Quick.digitMatches(raw.ordinal(), digits, digits.length());

@@ -24,7 +24,7 @@ import java.util.concurrent.CompletableFuture;
 public abstract sealed class Generator implements AutoCloseable
     permits IdGenerator, OrderNumbers, Hlc {
   static {
-    Snapshots.listen(Host.LOGGER);
+    Snapshots.listen();
   }
 
   final Calls calls;
@@ -36,7 +36,7 @@ public abstract sealed class Generator implements AutoCloseable
 
   Generator(RawKind kind, Settings<?> settings) {
     calls = new Calls(kind, settings);
-    quickAddress = settings.clock == null ? calls.address : 0;
+    quickAddress = calls.clock == null ? calls.address : 0;
   }
 
   /** One ID or stamp, above {@code remote} unless that is negative. */

@@ -2,6 +2,8 @@ package dev.tickmint;
 
 import dev.tickmint.internal.RawKind;
 import dev.tickmint.internal.Want;
+import java.time.Clock;
+import java.util.Collection;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
 
@@ -41,6 +43,19 @@ public final class Hlc extends Generator {
     return Calls.first(calls.draw(new Want.UpdateText(Rust.text(remote))));
   }
 
+  /**
+   * A stamp above all of {@code remotes}. If one of them is refused, none is taken in. The error
+   * for one that is no stamp has its {@code index()}.
+   */
+  public long updateMany(long[] remotes) {
+    return Calls.first(calls.draw(want(remotes)));
+  }
+
+  /** The same for text forms. */
+  public long updateMany(Collection<String> remotes) {
+    return Calls.first(calls.draw(want(remotes)));
+  }
+
   /** {@link #now} with no blocking. */
   public CompletableFuture<Long> nowAsync() {
     return calls.drawAsync(Want.Value.INSTANCE, Calls::first);
@@ -61,6 +76,24 @@ public final class Hlc extends Generator {
     return calls.drawAsync(new Want.UpdateText(Rust.text(remote)), Calls::first);
   }
 
+  /** {@link #updateMany(long[])} with no blocking. */
+  public CompletableFuture<Long> updateManyAsync(long[] remotes) {
+    return calls.drawAsync(want(remotes), Calls::first);
+  }
+
+  /** {@link #updateMany(Collection)} with no blocking. */
+  public CompletableFuture<Long> updateManyAsync(Collection<String> remotes) {
+    return calls.drawAsync(want(remotes), Calls::first);
+  }
+
+  private static Want want(long[] remotes) {
+    return new Want.UpdateMany(Rust.writeColumn("remotes", remotes));
+  }
+
+  private static Want want(Collection<String> remotes) {
+    return new Want.UpdateTexts(Rust.given("remotes", remotes).stream().map(Rust::text).toList());
+  }
+
   /** The options of {@link Hlc}. */
   public static final class Builder extends HlcOptions {
     private Builder() {}
@@ -70,6 +103,11 @@ public final class Hlc extends Generator {
      */
     public Builder clock(LongSupplier unixMs) {
       return setClock(unixMs);
+    }
+
+    /** The same for a {@link Clock}, such as a test's. Its zone is not used. */
+    public Builder clock(Clock clock) {
+      return setClock(Rust.given("clock", clock)::millis);
     }
 
     /** Checks the options, and connects to nothing. */

@@ -4,8 +4,6 @@ import dev.tickmint.internal.LayoutFacts;
 import dev.tickmint.internal.RawLayout;
 import dev.tickmint.internal.Tickmint_ffiKt;
 import java.lang.ref.Reference;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
@@ -105,12 +103,9 @@ public final class Layout {
     long[] times = Rust.given("ids", ids).clone();
     long outcome = Quick.unixMsArray(address, times, times.length);
     Reference.reachabilityFence(raw);
-    if (outcome < 0) {
-      var bytes = ByteBuffer.allocate(ids.length * Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
-      bytes.asLongBuffer().put(ids);
-      bytes.put(0, Rust.call(() -> raw.unixMsArray(bytes.array()))).asLongBuffer().get(times);
-    }
-    return times;
+    return outcome >= 0
+        ? times
+        : Rust.readColumn(Rust.call(() -> raw.unixMsArray(Rust.writeColumn("ids", ids))));
   }
 
   @Override

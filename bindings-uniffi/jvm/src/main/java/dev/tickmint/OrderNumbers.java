@@ -2,6 +2,8 @@ package dev.tickmint;
 
 import dev.tickmint.internal.RawKind;
 import dev.tickmint.internal.Want;
+import java.time.Clock;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
@@ -44,6 +46,56 @@ public final class OrderNumbers extends Generator {
     return calls.drawAsync(want(count, fields), drawn -> cut(Calls.textOf(drawn), count));
   }
 
+  /**
+   * A number for an old order, of the period that holds {@code time}. Times may come in any order.
+   * It meets no other number of that period.
+   */
+  public String nextNumberAt(Instant time, Map<String, ? extends Number> fields) {
+    return nextNumberAt(Rust.unixMs(time), fields);
+  }
+
+  /** The same for Unix milliseconds. */
+  public String nextNumberAt(long unixMs, Map<String, ? extends Number> fields) {
+    return Calls.textOf(calls.draw(new Want.NumberAt(unixMs, Rust.fields(fields))));
+  }
+
+  /**
+   * A number for each time, in the order given. It fetches all their periods together, and so is
+   * far quicker than single calls. The limit is 10 million.
+   */
+  public List<String> nextNumbersAt(List<Instant> times, Map<String, ? extends Number> fields) {
+    return nextNumbersAt(Rust.unixMs(times), fields);
+  }
+
+  /** The same for Unix milliseconds. */
+  public List<String> nextNumbersAt(long[] unixMs, Map<String, ? extends Number> fields) {
+    return cut(Calls.textOf(calls.draw(want(unixMs, fields))), unixMs.length);
+  }
+
+  /** {@link #nextNumberAt(Instant, Map)} with no blocking. */
+  public CompletableFuture<String> nextNumberAtAsync(
+      Instant time, Map<String, ? extends Number> fields) {
+    return nextNumberAtAsync(Rust.unixMs(time), fields);
+  }
+
+  /** {@link #nextNumberAt(long, Map)} with no blocking. */
+  public CompletableFuture<String> nextNumberAtAsync(
+      long unixMs, Map<String, ? extends Number> fields) {
+    return calls.drawAsync(new Want.NumberAt(unixMs, Rust.fields(fields)), Calls::textOf);
+  }
+
+  /** {@link #nextNumbersAt(List, Map)} with no blocking. */
+  public CompletableFuture<List<String>> nextNumbersAtAsync(
+      List<Instant> times, Map<String, ? extends Number> fields) {
+    return nextNumbersAtAsync(Rust.unixMs(times), fields);
+  }
+
+  /** {@link #nextNumbersAt(long[], Map)} with no blocking. */
+  public CompletableFuture<List<String>> nextNumbersAtAsync(
+      long[] unixMs, Map<String, ? extends Number> fields) {
+    return calls.drawAsync(want(unixMs, fields), drawn -> cut(Calls.textOf(drawn), unixMs.length));
+  }
+
   /** The format, for parsing. */
   public OrderFormat format() {
     return format;
@@ -64,6 +116,10 @@ public final class OrderNumbers extends Generator {
 
   private static Want want(int count, Map<String, ? extends Number> fields) {
     return new Want.Numbers(count, Rust.fields(fields));
+  }
+
+  private static Want want(long[] unixMs, Map<String, ? extends Number> fields) {
+    return new Want.NumbersAt(Rust.writeColumn("times", unixMs), Rust.fields(fields));
   }
 
   private static List<String> cut(String text, int count) {
@@ -92,6 +148,11 @@ public final class OrderNumbers extends Generator {
      */
     public Builder clock(LongSupplier unixMs) {
       return setClock(unixMs);
+    }
+
+    /** The same for a {@link Clock}, such as a test's. Its zone is not used. */
+    public Builder clock(Clock clock) {
+      return setClock(Rust.given("clock", clock)::millis);
     }
 
     /** Checks the options, and connects to nothing. */

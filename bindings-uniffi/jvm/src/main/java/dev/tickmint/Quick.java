@@ -42,11 +42,41 @@ final class Quick {
 
   static native long scramble(long scrambler, long id, boolean forward);
 
+  // These are in src/jvm/quick_ids.rs, and fail in the same way. `rest` gets a UUID's two halves.
+
+  /** The low half of a new UUID, if its high half is this one. */
+  static native long uuidWith(long high);
+
+  static native long uuid(long[] rest);
+
+  static native long uuidAfter(long high, long low, long[] rest);
+
+  /** A {@code long[]} with both halves of each. */
+  static native Object uuids(int count);
+
+  static native long timeOfUuid(long high, long low);
+
+  static native String writeUlid(long high, long low);
+
+  static native long readUuid(String text, int length, long[] rest);
+
+  static native String writePublic(long publicId, long id);
+
+  static native long readPublic(long publicId, String text, int length);
+
+  static native long acceptsPublic(long publicId, String text, int length);
+
+  static native String writeTypeId(long publicId, long high, long low);
+
+  static native long readTypeId(long publicId, String text, int length, long[] rest);
+
   // These are in src/jvm/draws.rs. Each gives runs, text, or bytes for `readProgress`.
 
   static native Object value(long driver, long remote);
 
   static native Object values(long driver, int count);
+
+  static native Object valueAt(long driver, long unixMs);
 
   static native Object stampText(long driver);
 

@@ -5,13 +5,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.tickmint.internal.Entry;
 import dev.tickmint.internal.InternalException;
 import dev.tickmint.internal.RawException;
+import dev.tickmint.internal.RawUuid;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongFunction;
 
@@ -86,7 +91,11 @@ final class Rust {
 
   /** Rounded down, and held within what a {@code long} can be. */
   static long unixMs(Instant time) {
-    return unixMs(time.getEpochSecond(), time.getNano());
+    return unixMs(given("time", time).getEpochSecond(), time.getNano());
+  }
+
+  static long[] unixMs(Collection<Instant> times) {
+    return given("times", times).stream().mapToLong(Rust::unixMs).toArray();
   }
 
   private static long unixMs(long seconds, int nanos) {
@@ -97,6 +106,23 @@ final class Rust {
   /** The same rounded up, as a bound of a half-open range. */
   static long boundMs(String name, Instant time) {
     return unixMs(given(name, time).getEpochSecond(), time.getNano() + 999_999);
+  }
+
+  /** A column of numbers as it crosses, which is in little-endian bytes. */
+  static byte[] writeColumn(String name, long[] numbers) {
+    var bytes = ByteBuffer.allocate(Math.multiplyExact(given(name, numbers).length, Long.BYTES));
+    bytes.order(ByteOrder.LITTLE_ENDIAN).asLongBuffer().put(numbers);
+    return bytes.array();
+  }
+
+  static long[] readColumn(byte[] bytes) {
+    long[] numbers = new long[bytes.length / Long.BYTES];
+    ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).asLongBuffer().get(numbers);
+    return numbers;
+  }
+
+  static UUID uuid(RawUuid raw) {
+    return new UUID(raw.getHigh(), raw.getLow());
   }
 
   static Map<String, Long> map(List<String> names, long[] values, int start) {

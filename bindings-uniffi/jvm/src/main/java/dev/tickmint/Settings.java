@@ -1,7 +1,10 @@
 package dev.tickmint;
 
+import dev.tickmint.internal.Marks;
 import dev.tickmint.internal.Setting;
+import dev.tickmint.internal.StoreTraits;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -18,6 +21,14 @@ public abstract class Settings<B extends Options<B>> {
   LongSupplier clock;
   LongSupplier worker;
   Store store;
+  Followed followed;
+
+  /** A test's clock, and the store in memory that goes with it. */
+  record Followed(Clock clock, Marks store) {
+    Followed(Clock clock) {
+      this(Rust.given("clock", clock), new Marks());
+    }
+  }
 
   Settings() {}
 
@@ -62,6 +73,7 @@ public abstract class Settings<B extends Options<B>> {
   /** A store of your own. */
   public final B store(Store own) {
     store = Rust.given("store", own);
-    return set("store", new Setting.Store(Host.hasHistory(own)));
+    var traits = new StoreTraits(Host.hasHistory(own), System.identityHashCode(own));
+    return set("store", new Setting.Store(traits));
   }
 }

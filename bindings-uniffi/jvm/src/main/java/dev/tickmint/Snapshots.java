@@ -18,16 +18,22 @@ final class Snapshots {
   /** CRaC holds its resources weakly. */
   private static final List<Object> RESOURCES = new CopyOnWriteArrayList<>();
 
+  private static boolean isListening;
+
   private Snapshots() {}
 
-  static void listen(System.Logger logger) {
+  static synchronized void listen() {
+    if (isListening) {
+      return;
+    }
+    isListening = true;
     for (String name : PACKAGES) {
       try {
         register(name);
       } catch (ClassNotFoundException absent) {
         // Most applications have neither package.
       } catch (ReflectiveOperationException | RuntimeException | LinkageError error) {
-        logger.log(
+        Host.LOGGER.log(
             Level.WARNING,
             "the hooks of " + name + " could not be set; call dropReserved after each restore",
             error);

@@ -2,6 +2,7 @@ package dev.tickmint;
 
 import dev.tickmint.internal.RawKind;
 import dev.tickmint.internal.Setting;
+import java.time.Clock;
 import java.util.function.LongSupplier;
 
 /**
@@ -28,6 +29,11 @@ public final class Snowflake extends IdGenerator {
       layout = Layout.of(calls.engine.shape());
     }
     return layout;
+  }
+
+  /** Starts on IDs for old rows. Their calls need a store. */
+  public Backfill backfill() {
+    return new Backfill(calls);
   }
 
   /** The options of {@link Snowflake}. */
@@ -65,6 +71,11 @@ public final class Snowflake extends IdGenerator {
      */
     public Builder clock(LongSupplier unixMs) {
       return setClock(unixMs);
+    }
+
+    /** The same for a {@link Clock}, such as a test's. Its zone is not used. */
+    public Builder clock(Clock clock) {
+      return setClock(Rust.given("clock", clock)::millis);
     }
 
     /** Checks the options, and connects to nothing. */
