@@ -71,7 +71,8 @@ def starts_and_sizes() -> Iterator[list[str]]:
     dist = ROOT / "bench/node_modules/tickmint/bindings-node/dist"
     for what, name in (
         ("`tickmint/validate`", "esm/validate.js"),
-        ("The whole wasm", "workerd/full_bg.wasm"),
+        ("The wasm of Snowflake IDs and segments", "workerd/ids_bg.wasm"),
+        ("The wasm of UUIDs", "workerd/uuid_bg.wasm"),
     ):
         yield [f"{what}, gzipped", f"{len(gzip.compress((dist / name).read_bytes())):,} bytes"]
 

@@ -3,43 +3,36 @@ import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { deflateRawSync } from "node:zlib";
 import { build } from "esbuild";
+import { compress } from "lzma1";
 
 const { version } = JSON.parse(readFileSync("../package.json", "utf8"));
 
 // Each of these ways to hold a module gives the imports and the expression that yield it.
 
 /** workerd may not compile bytes, and imports the file instead. */
-function asFile(/** @type {string} */ path) {
+function forWorkerd(/** @type {string} */ path) {
   cpSync(path, `dist/workerd/${basename(path)}`);
   return [`import compiled from "./${basename(path)}";`, "compiled"];
 }
 
-/**
- * As ASCII text, which survives any page's encoding: a character for each byte, and from 126 up a
- * mark in front that holds the top bit. Gzipped, that is smaller than base 64, in which a repeated
- * run of bytes seldom looks the same twice.
- */
-function asText(/** @type {string} */ path) {
-  const bytes = [...readFileSync(path)];
-  const codes = bytes.flatMap((byte) => (byte < 126 ? byte : [126 + (byte >> 7), byte & 127]));
-  const decoded = `((text) => {
-    const bytes = new Uint8Array(${bytes.length});
-    for (let at = 0, to = 0; at < text.length; at++) {
-      const code = text.charCodeAt(at);
-      bytes[to++] = code < 126 ? code : (code << 7) | text.charCodeAt(++at);
-    }
-    return bytes;
-  })(${JSON.stringify(Buffer.from(codes).toString())})`;
-  return ["", decoded];
+/** Node has a native inflater, which starts soonest. */
+function forNode(/** @type {string} */ path) {
+  const text = deflateRawSync(readFileSync(path), { level: 9 }).toString("base64");
+  return [
+    'import { inflateRawSync } from "node:zlib";',
+    `new WebAssembly.Module(inflateRawSync(Buffer.from("${text}", "base64")))`,
+  ];
 }
 
-/** Deflated, which for a large module saves more than the inflater costs. */
-function asDeflated(/** @type {string} */ path) {
-  const text = deflateRawSync(readFileSync(path), { level: 9 }).toString("base64");
-  const licence = readFileSync("../node_modules/fflate/LICENSE", "utf8");
+const packed = new Map();
+
+/** A page gets the smallest download. */
+function forPage(/** @type {string} */ path) {
+  const bytes = readFileSync(path);
+  if (!packed.has(path)) packed.set(path, Buffer.from(compress(bytes, 7)).toString("base64"));
   return [
-    `/*! This includes fflate.\n${licence}*/ import { inflateSync, strToU8 } from "fflate/browser";`,
-    `inflateSync(strToU8(atob("${text}"), true))`,
+    'import { unpack } from "../src/lzma.js";',
+    `new WebAssembly.Module(unpack("${packed.get(path)}", ${bytes.length}))`,
   ];
 }
 
@@ -67,7 +60,7 @@ const loaders = (hold, entry) => ({
       const contents = `${glue.match(/^import .*/m)?.[0] ?? ""} ${imports}
         export default function load() {
           ${body}
-          const module = ${hold === asFile ? module : `new WebAssembly.Module(${module})`};
+          const module = ${module};
           const instance = new WebAssembly.Instance(module, __wbg_get_imports());
           return { ${names}, raw: __wbg_finalize_init(instance, module) };
         }`;
@@ -79,7 +72,7 @@ const loaders = (hold, entry) => ({
 for (const target of ["esm", "cjs", "workerd"]) {
   for (const entry of ["node", "wasm", "validate", "testing", "fake-time"]) {
     if (target === "workerd" && entry === "node") continue;
-    const isSmall = entry !== "node" && entry !== "wasm";
+    const hold = target === "workerd" ? forWorkerd : entry === "node" ? forNode : forPage;
     await build({
       entryPoints: [`src/${entry}.ts`],
       outdir: `dist/${target}`,
@@ -94,7 +87,7 @@ for (const target of ["esm", "cjs", "workerd"]) {
         IS_WORKERD: String(target === "workerd"),
         ...(target === "cjs" && { "import.meta.url": "__filename" }),
       },
-      plugins: [loaders(target === "workerd" ? asFile : isSmall ? asText : asDeflated, entry)],
+      plugins: [loaders(hold, entry)],
       // This removes the code for workerd from the other targets.
       minifySyntax: true,
       minify: entry === "validate",
