@@ -23,7 +23,8 @@ pub fn closest(text: &str, among: impl IntoIterator<Item: AsRef<str>>) -> Result
     for (index, number) in among.into_iter().enumerate().filter(|_| !whole.is_empty()) {
         let number = significant(number.as_ref())?;
         let letters = number.iter().take_while(|c| !c.is_ascii_digit()).count();
-        let typed = significant(typed::unwrap_number(text, letters).1)?;
+        let body = typed::unwrap_number(text, letters).1;
+        let typed = significant(typed::before_zero_fraction(body).unwrap_or(body))?;
         if number == whole || number == typed && !typed.is_empty() {
             return Ok(Some(index));
         }
