@@ -6,7 +6,10 @@ use super::{
     digits::{self, luhn_sum},
     typed,
 };
-use crate::{err, report::Result};
+use crate::{
+    err,
+    report::{Name, Result},
+};
 
 /// A way to compute a check digit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -74,7 +77,11 @@ impl CheckDigit {
     /// The same as one character. For `mod97`, which has two, it fails with `invalid_argument`.
     pub fn check_digit(self, body: &str) -> Result<char> {
         if self.width() > 1 {
-            return Err(err!(InvalidArgument, "mod97 has two check digits; use check_digits"));
+            return Err(err!(
+                InvalidArgument,
+                "mod97 has two check digits; use {}",
+                Name("check_digits")
+            ));
         }
         Ok(char::from(b'0' + self.of_text(body)?))
     }
