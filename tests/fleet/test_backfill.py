@@ -8,6 +8,7 @@ import pytest
 from rig.client import Store, failures
 from rig.expect import assert_distinct
 from rig.losses import Site
+from rig.service import SERVED
 from tickmint import OrderNumbers, Snowflake
 
 HOUR_MS = 3_600_000
@@ -45,6 +46,14 @@ def test_backfills_meet_neither_released_clients_nor_each_other(url):
         values = backfill(ids, orders, times) + backfill(*generators(url), times)
         assert not failures(released.draw(LIVE, 10_000), store.draw(LIVE, 10_000, released=True))
     assert_distinct([str(each) for each in values + store.issued["ids"] + store.issued["orders"]])
+
+
+@pytest.mark.parametrize("url", ["redis" + SERVED], indirect=True)
+def test_backfills_go_through_the_service(url, servers):
+    times = old_times(2000, 300)
+    values = backfill(*generators(url), times) + backfill(*generators(url), times)
+    servers("redis").restart(clean=True)
+    assert_distinct([str(each) for each in values + backfill(*generators(url), times)])
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
