@@ -4,6 +4,7 @@
 //! references. With `limits` it measures latency and memory, with `cold`
 //! a first call, and with a store's URL that store.
 
+mod backfill;
 mod generators;
 mod limits;
 mod other_ids;
@@ -20,6 +21,7 @@ fn main() {
         None => {
             generators::run(&store);
             values::run();
+            backfill::run(&store);
             other_ids::run();
         }
         Some("other-ids") => other_ids::run(),
