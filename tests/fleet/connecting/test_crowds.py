@@ -23,6 +23,8 @@ TIMEOUT_MS = int(os.environ.get("TEST_CROWD_TIMEOUT_MS", 60_000))
 FLEET = """
 import json, os, select, sys, time, tickmint
 url, timeout_ms, count = json.loads(sys.argv[1])
+# A server has processors of its own. Here it must not be one among hundreds that wait for two.
+os.nice(19)
 gate, opener = os.pipe()
 for number in range(count):
     if os.fork():
