@@ -49,7 +49,7 @@ use crate::random::random;
 const BATCH: usize = 256;
 /// The longest pause after a server has had no room for a connection, at first and in the end.
 /// A refusal costs PostgreSQL a process, so a fleet that asked more often would only slow it down.
-const CROWDED_MS: (u64, u64) = (200, 1600);
+const CROWDED_MS: (u64, u64) = (400, 3200);
 
 /// The store that `text` names, unless this build has none of its kind.
 pub fn open(text: &str) -> Result<Option<Arc<dyn Backend>>> {
@@ -108,7 +108,7 @@ impl<L: Link> Server<L> {
             }
             let left = deadline.saturating_duration_since(Instant::now());
             let pause = Duration::from_millis(longest_ms / 4 + random() % (longest_ms * 3 / 4));
-            if left < Duration::from_millis(CROWDED_MS.0 / 4) {
+            if left < Duration::from_millis(CROWDED_MS.0 / 8) {
                 return Err(refusal.unwrap_or_else(no_answer));
             }
             tokio::time::sleep(pause.min(left / 2)).await;

@@ -24,6 +24,9 @@ pub(super) const MAX_CONNECTIONS: usize = 4;
 const IDLE_ROUND_TRIPS: u32 = 16;
 const MIN_IDLE: Duration = Duration::from_millis(100);
 const MAX_IDLE: Duration = Duration::from_secs(1);
+/// A process that has had to connect again this many times running, each within [`MAX_IDLE`], has
+/// steady work and keeps its connection that long. A generator that stocks up needs fewer.
+const STEADY: u32 = 8;
 /// The server's settings are checked on connecting, so a change is noticed within this time.
 const MAX_AGE: Duration = Duration::from_secs(60);
 const GOODBYE: Duration = Duration::from_millis(200);
@@ -65,6 +68,7 @@ struct Pools {
 #[derive(Default)]
 struct State {
     in_use: HashMap<String, usize>,
+    paces: HashMap<String, Pace>,
     /// In the order of their return.
     idle: Vec<Idle>,
     reaping: bool,
@@ -82,6 +86,25 @@ impl State {
         }
         let resumed = self.resumed;
         self.idle.extract_if(.., |idle| Some(idle.opened) < resumed).for_each(std::mem::forget);
+    }
+}
+
+/// How closely the requests to one URL have followed each other.
+#[derive(Default)]
+struct Pace {
+    answered: Option<Instant>,
+    reconnections: u32,
+}
+
+impl Pace {
+    /// Notes an answer on a connection, and returns for how long to keep that.
+    fn keep(&mut self, opened: Instant, quickest: Duration, now: Instant) -> Duration {
+        if let Some(before) = self.answered.replace(now).filter(|&before| before < opened) {
+            let is_soon = opened < before + MAX_IDLE;
+            self.reconnections = if is_soon { self.reconnections.saturating_add(1) } else { 0 };
+        }
+        let least = if self.reconnections < STEADY { MIN_IDLE } else { MAX_IDLE };
+        (quickest * IDLE_ROUND_TRIPS).clamp(least, MAX_IDLE)
     }
 }
 
@@ -170,9 +193,7 @@ pub(super) fn with<L: Pooled, T>(
             connection.close();
         }
     } else {
-        let idle = (connection.quickest * IDLE_ROUND_TRIPS).clamp(MIN_IDLE, MAX_IDLE);
-        let until = (Instant::now() + idle).min(opened + MAX_AGE);
-        pools.park(Idle { url: url.into(), connection, opened, until });
+        pools.park(url, connection, opened);
     }
     result
 }
@@ -193,9 +214,12 @@ impl Pools {
         Ok((Permit(self, url.into()), index.map(|index| state.idle.remove(index))))
     }
 
-    fn park(&'static self, idle: Idle) {
-        let mut state = fork::lock(&self.state);
-        state.idle.push(idle);
+    fn park<L: Pooled>(&'static self, url: &str, connection: Box<Connection<L>>, opened: Instant) {
+        let (mut state, now) = (fork::lock(&self.state), Instant::now());
+        let keep =
+            state.paces.entry(url.into()).or_default().keep(opened, connection.quickest, now);
+        let until = (now + keep).min(opened + MAX_AGE);
+        state.idle.push(Idle { url: url.into(), connection, opened, until });
         if !state.reaping {
             let reaper = thread::Builder::new().name("tickmint-idle".into());
             state.reaping = reaper.spawn(move || self.reap()).is_ok();
@@ -223,5 +247,23 @@ impl Pools {
                 return;
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_connection_is_kept_longer_for_a_distant_server_and_for_steady_work() {
+        let (mut pace, mut now) = (Pace::default(), Instant::now());
+        let mut keep_ms = |after_ms, round_trip_ms| {
+            now += Duration::from_millis(after_ms);
+            pace.keep(now, Duration::from_millis(round_trip_ms), now).as_millis()
+        };
+        assert_eq!([keep_ms(0, 1), keep_ms(20_000, 20), keep_ms(20_000, 300)], [100, 320, 1000]);
+        let steady = [(); 8].map(|()| keep_ms(500, 1));
+        assert_eq!(steady, [100, 100, 100, 100, 100, 100, 100, 1000]);
+        assert_eq!(keep_ms(1500, 1), 100);
     }
 }
