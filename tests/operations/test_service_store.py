@@ -104,6 +104,13 @@ def test_a_token_has_its_names_and_its_cap(service):
     assert "token 'web' refused" in (service.folder / "log").read_text()
 
 
+def test_a_backfill_goes_through_a_limited_token(service):
+    options, times = {"store": service.url(WEB), "name": "web"}, [1_600_000_000_000] * 2000
+    with Snowflake(**options).backfill() as past:
+        assert_distinct(list(past.ids_at(times)))
+    assert_distinct(list(OrderNumbers(**options).next_numbers_at(times, business=1, region=0)))
+
+
 def test_a_generator_with_a_wrong_name_does_not_hold_up_the_others_of_its_process(service):
     def draw(name):
         with contextlib.suppress(TickmintError):
@@ -265,6 +272,26 @@ def test_a_call_fails_over_within_its_timeout(servers, folder):
         assert good.ask("/health")[1]["status"] == "ok"
         link.mode = "pass"
         assert eventually(lambda: cut.ask("/health")[0] == 200)
+
+
+def test_instances_that_are_slower_than_their_share_of_the_timeout_still_serve(service):
+    def answer_late():
+        client = slow.accept()[0]
+        with client, socket.create_connection(("127.0.0.1", service.port)) as behind:
+            time.sleep(2)
+            for source, sink in itertools.cycle([(client, behind), (behind, client)]):
+                if not (data := source.recv(65536)):
+                    return
+                sink.sendall(data)
+
+    with contextlib.ExitStack() as stack:
+        slow, *silent = [
+            stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(20)
+        ]
+        hosts = ",".join(f"127.0.0.1:{each.getsockname()[1]}" for each in (slow, *silent))
+        threading.Thread(target=answer_late, daemon=True).start()
+        # Each of the twenty has 1.35 s of the 30 that this store allows.
+        assert BuiltInStore(f"http://:{TOKEN}@{hosts}").reserve("check/slow", 0, 1, 9) == 0
 
 
 def test_the_contract_holds_with_an_instance_killed_before_each_reservation(folder):

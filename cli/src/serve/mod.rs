@@ -63,8 +63,6 @@ pub fn run(arguments: Arguments, output: &mut Output) -> Result<(), Stop> {
     // Many systems start a process with room for only 1,024 descriptors.
     let files = rlimit::increase_nofile_limit(u64::from(max_connections) + SPARE_FILES)?;
     let max_connections = files.saturating_sub(SPARE_FILES).clamp(1, max_connections.into()) as u32;
-    let listener = std::net::TcpListener::bind(listen)
-        .map_err(|error| err!(InvalidConfig, "cannot listen on {listen}: {error}"))?;
     if generators.iter().any(|each| each.driver.config().store == Some(StoreLocation::Memory)) {
         output::log("warning", output::MEMORY_WARNING);
     }
@@ -80,6 +78,9 @@ pub fn run(arguments: Arguments, output: &mut Output) -> Result<(), Stop> {
         errors.find(|error| !error.retryable()).map_or(Ok(()), Err)
     })?;
     let offset_ms = ntp.as_deref().map(ntp::offset_ms).map(Mutex::new);
+    // Until now a client is refused at once, and can turn to another instance.
+    let listener = std::net::TcpListener::bind(listen)
+        .map_err(|error| err!(InvalidConfig, "cannot listen on {listen}: {error}"))?;
     let service =
         Arc::new(Service { generators, token, is_open, store: store.map(Arc::new), offset_ms });
     if let Some(server) = ntp {

@@ -47,7 +47,12 @@ pub fn check_secret(text: String) -> Result<String> {
 
 /// Reads a list of names, in which `*` stands for all.
 pub fn names(listed: Vec<String>) -> Option<Vec<String>> {
-    let names: Vec<String> = listed.iter().map(|name| name.trim().into()).collect();
+    let names: Vec<String> = listed
+        .iter()
+        .map(|name| name.trim())
+        .filter(|name| !name.is_empty())
+        .map(Into::into)
+        .collect();
     Some(names).filter(|names| names.iter().all(|name| name != "*"))
 }
 

@@ -14,7 +14,6 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use super::super::{
     host::Host,
     link::{Fault, Outcome},
-    pool::Pooled,
     tls::{Mode, Tls},
 };
 
@@ -22,12 +21,6 @@ use super::super::{
 const MAX_REPLY_BYTES: usize = 128 << 20;
 
 pub(super) struct Http(SendRequest<Full<Bytes>>);
-
-impl Pooled for Http {
-    const CANCELS: bool = false;
-
-    async fn close(self) {}
-}
 
 fn passing(error: &dyn Error) -> Fault {
     Fault::of(error, false)

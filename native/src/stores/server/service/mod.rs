@@ -14,6 +14,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use futures_util::{StreamExt, stream::FuturesUnordered};
 use http::Http;
 use http_body_util::Full;
 use hyper::{
@@ -22,7 +23,7 @@ use hyper::{
     header::{self, HeaderValue},
 };
 use tickmint_core::{
-    Error, Failure, Reservation, Result, Sight, err,
+    Code, Error, Failure, Reservation, Result, Sight, err,
     gate::{Outcome as Answer, Query},
 };
 use tokio::time::timeout_at;
@@ -30,7 +31,7 @@ use tokio::time::timeout_at;
 use super::{
     host::Host,
     link::{Fault, Outcome, no_answer},
-    pool::{self, Connection},
+    pool::{self, Connection, Pooled},
     tls::{Mode, Tls},
     url::{Url, fault},
 };
@@ -49,6 +50,25 @@ pub(super) struct Service {
     /// A request for each host, with all but its body.
     requests: Vec<Request<()>>,
     first: &'static AtomicUsize,
+}
+
+/// A connection to the instance that answered last.
+struct Kept {
+    index: usize,
+    http: Http,
+}
+
+impl Pooled for Kept {
+    const CANCELS: bool = false;
+
+    async fn close(self) {}
+}
+
+fn text(fault: &Fault) -> &str {
+    match fault {
+        Fault::Passing(text) | Fault::Lasting(text) | Fault::Config(text) => text,
+        _ => unreachable!("only a database has the other faults"),
+    }
 }
 
 fn request(url: &Url, host: &Host) -> Result<Request<()>> {
@@ -88,34 +108,30 @@ impl Service {
         Ok(Some(Arc::new(Self { url, tls, requests, first: &FIRST[hash as usize % FIRST.len()] })))
     }
 
-    /// Posts to one instance.
-    fn post(&self, index: usize, body: Bytes, deadline: Instant) -> Outcome<(StatusCode, Bytes)> {
+    /// Asks one instance, on the connection that is kept for it or else on a new one.
+    async fn ask_one(
+        &self,
+        index: usize,
+        kept: Option<Http>,
+        queries: &[Query],
+        deadline: Instant,
+    ) -> Outcome<(Http, Vec<Answer>)> {
+        let left = deadline.saturating_duration_since(Instant::now());
+        let body = Bytes::from(wire::write_request(queries, left));
         let request = || self.requests[index].clone().map(|()| Full::new(body.clone()));
-        let key = format!("{index} {}", self.url.key);
-        pool::with(&key, deadline, Duration::ZERO, |connection: &mut Connection<Http>| {
-            let Connection { runtime, link, .. } = connection;
-            let exchange = async {
-                // The other side may have closed a connection while it was idle.
-                if let Some(http) = link
-                    && let Ok(reply) = http.send(request()).await
-                {
-                    return Ok(reply);
-                }
-                let http = Http::connect(&self.url.hosts[index], &self.tls).await?;
-                link.insert(http).send(request()).await
-            };
-            runtime.block_on(async {
-                timeout_at(deadline.into(), exchange).await.unwrap_or_else(|_| Err(no_answer()))
-            })
-        })
-    }
-
-    fn ask_one(&self, index: usize, queries: &[Query], share: Duration) -> Outcome<Vec<Answer>> {
-        let body = wire::write_request(queries, share).into();
-        let (status, body) = self.post(index, body, Instant::now() + share)?;
+        // The other side may have closed a connection while it was idle.
+        let (http, (status, body)) = if let Some(mut http) = kept
+            && let Ok(reply) = http.send(request()).await
+        {
+            (http, reply)
+        } else {
+            let mut http = Http::connect(&self.url.hosts[index], &self.tls).await?;
+            let reply = http.send(request()).await?;
+            (http, reply)
+        };
         if status == StatusCode::OK {
             let unknown = || Fault::Passing("its reply is not that of tickmint serve".into());
-            return wire::read_reply(&body, queries).ok_or_else(unknown);
+            return Ok((http, wire::read_reply(&body, queries).ok_or_else(unknown)?));
         }
         let text = match wire::read_failure(&body) {
             Some(error) => format!("{error} (HTTP {})", status.as_u16()),
@@ -127,36 +143,69 @@ impl Service {
         })
     }
 
-    /// Tries each instance once, with an equal share of the time that is left.
+    /// Asks the next instance whenever one fails or has been silent for its share of the time. A
+    /// silent one may still answer first, so a slow store is no worse off with more instances.
+    async fn ask_any(
+        &self,
+        kept: &mut Option<Kept>,
+        queries: &[Query],
+        deadline: Instant,
+        faults: &mut [Fault],
+    ) -> Option<Vec<Answer>> {
+        let (count, first) = (faults.len(), self.first.load(Relaxed));
+        let mut flights = FuturesUnordered::new();
+        for tried in 0..count {
+            let (index, now) = ((first + tried) % count, Instant::now());
+            let http = kept.take_if(|kept| kept.index == index).map(|kept| kept.http);
+            flights
+                .push(async move { (index, self.ask_one(index, http, queries, deadline).await) });
+            let until = now + deadline.saturating_duration_since(now) / (count - tried) as u32;
+            while let Ok(Some((index, result))) = timeout_at(until.into(), flights.next()).await {
+                match result {
+                    Ok((http, answers)) => {
+                        self.first.store(index, Relaxed);
+                        *kept = Some(Kept { index, http });
+                        return Some(answers);
+                    }
+                    Err(fault) => faults[index] = fault,
+                }
+                if tried + 1 < count {
+                    break;
+                }
+            }
+        }
+        None
+    }
+
     fn ask(&self, queries: &[Query], timeout: Duration) -> Result<Vec<Answer>, Failure> {
         // Giving up a little early lets the caller's error name the instances.
         let deadline = Instant::now() + timeout * 9 / 10;
-        let (count, first) = (self.url.hosts.len(), self.first.load(Relaxed));
-        let (mut causes, mut may_pass) = (Vec::new(), false);
-        for tried in 0..count {
-            let index = (first + tried) % count;
-            let share = deadline.saturating_duration_since(Instant::now()) / (count - tried) as u32;
-            let (text, is_passing) = match self.ask_one(index, queries, share) {
-                Ok(answers) => {
-                    self.first.store(index, Relaxed);
-                    return Ok(answers);
-                }
-                Err(Fault::Config(text)) => {
-                    return Err(Failure::Lasting(err!(
-                        InvalidConfig,
-                        "{}: {text}",
-                        self.identity()
-                    )));
-                }
-                Err(Fault::Lasting(text) | Fault::Unsafe(text)) => (text, false),
-                Err(Fault::Passing(text) | Fault::Crowded(text)) => (text, true),
-                Err(Fault::Deleted) => unreachable!("only a server's own link finds that"),
-            };
-            may_pass |= is_passing;
-            causes.push(format!("{}://{} failed: {text}", self.url.kind, self.url.hosts[index]));
+        let mut faults = vec![no_answer(); self.url.hosts.len()];
+        let ask = |Connection { runtime, link, .. }: &mut Connection<Kept>| {
+            let answers = runtime.block_on(self.ask_any(link, queries, deadline, &mut faults));
+            answers.ok_or_else(|| self.explain(&faults))
+        };
+        pool::with(&self.url.key, deadline, Duration::ZERO, ask).map_err(|fault| {
+            let message = format!("{}: {}", self.identity(), self.url.scrub(text(&fault).into()));
+            failure(match fault {
+                Fault::Config(_) => Error::new(Code::InvalidConfig, message),
+                Fault::Passing(_) => Error::new(Code::StoreUnavailable, message),
+                _ => Error::new(Code::StoreUnavailable, message).with_retryable(false),
+            })
+        })
+    }
+
+    /// One fault for those of all the instances. It lasts only if none of them may pass.
+    fn explain(&self, faults: &[Fault]) -> Fault {
+        let cause = |(host, fault)| format!("{host} failed: {}", text(fault));
+        let causes = self.url.hosts.iter().zip(faults).map(cause).collect::<Vec<_>>().join("; ");
+        match faults {
+            [fault @ Fault::Config(_), ..] => fault.clone(),
+            _ if faults.iter().any(|fault| matches!(fault, Fault::Passing(_))) => {
+                Fault::Passing(causes)
+            }
+            _ => Fault::Lasting(causes),
         }
-        let error = err!(StoreUnavailable, "{}", self.url.scrub(causes.join("; ")));
-        Err(failure(error.with_retryable(may_pass)))
     }
 
     fn refusal(&self, answer: Answer) -> Failure {
