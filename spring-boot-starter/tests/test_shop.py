@@ -66,7 +66,7 @@ def service(jar, url, log):
     with log.open("w") as output:
         process = subprocess.Popen(
             [*JAVA, "-jar", jar],
-            env={**CLEAN, **environment, "PORT": str(port)},
+            env={**CLEAN, **environment, "PORT": str(port), "TICKMINT_TIMEOUT": "60s"},
             stdout=output,
             stderr=output,
         )

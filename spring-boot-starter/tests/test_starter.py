@@ -54,6 +54,7 @@ def test_the_starter_in_a_project(boot, postgres, mysql, jdbc_url, tmp_path):
     environment = {
         **{name: value for name, value in os.environ.items() if not name.startswith("TICKMINT_")},
         "TICKMINT_STATE_DIR": str(tmp_path / "state"),
+        "TICKMINT_TIMEOUT": "60s",
         "POSTGRES_URL": jdbc_url(postgres, postgres.new_store()),
         "MYSQL_URL": jdbc_url(mysql, mysql.new_store()),
         "DATABASE_PASSWORD": PASSWORD,

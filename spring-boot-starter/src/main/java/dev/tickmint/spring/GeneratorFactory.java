@@ -8,14 +8,15 @@ import dev.tickmint.OrderFormat;
 import dev.tickmint.OrderNumbers;
 import dev.tickmint.Segments;
 import dev.tickmint.Snowflake;
+import dev.tickmint.Testing;
 import dev.tickmint.TickmintException;
 import java.time.Clock;
-import java.time.Duration;
+import java.time.InstantSource;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.springframework.beans.factory.ListableBeanFactory;
@@ -86,21 +87,7 @@ final class GeneratorFactory {
       builder.layout(Layout.preset("twitter"));
     }
     layers(name).forEach(layer -> layer.getSnowflake().applyTo(builder));
-    testClock()
-        .ifPresentOrElse(
-            clock -> followFreely(builder.clock(clock)),
-            () -> layers(name).forEach(layer -> layer.getSnowflake().applyWorkerTo(builder)));
     return builder.build();
-  }
-
-  /** A test may set its clock back by any distance. The generator then moves to another number. */
-  private static void followFreely(Snowflake.Builder builder) {
-    builder
-        .exclusive(false)
-        .reserveAhead(Duration.ZERO)
-        .rollbackHold(Duration.ZERO)
-        .rollbackWait(Duration.ZERO)
-        .rollbackSpare(Duration.ofDays(365_000));
   }
 
   private Segments segments(String name) {
@@ -112,7 +99,6 @@ final class GeneratorFactory {
   private OrderNumbers orderNumbers(String name) {
     var builder = common(OrderNumbers.builder(), name, true);
     layers(name).forEach(layer -> layer.getOrderNumbers().applyTo(builder));
-    testClock().ifPresent(builder::clock);
     return builder.build();
   }
 
@@ -121,10 +107,9 @@ final class GeneratorFactory {
     layers(name).forEach(layer -> layer.applyTo(builder));
     layers(name).forEach(layer -> layer.getHlc().applyTo(builder));
     // A store is only of use to a node that has the same name after a restart.
-    if (last(name, layer -> layer.getHlc().getNode()).isPresent()) {
+    if (properties.isTestClock() || last(name, layer -> layer.getHlc().getNode()).isPresent()) {
       common(builder, name, true);
     }
-    testClock().ifPresent(builder::clock);
     return builder.build();
   }
 
@@ -132,7 +117,7 @@ final class GeneratorFactory {
     layers(name).forEach(layer -> layer.applyTo(builder));
     var store = store(name);
     if (properties.isTestClock()) {
-      builder.store("memory:");
+      Testing.followTime(builder, testClock());
     } else if (store.isPresent()) {
       builder.store(store.get().contains("://") ? withLogin(store.get(), name) : store.get());
     } else if (needsStore) {
@@ -166,16 +151,15 @@ final class GeneratorFactory {
   }
 
   /** The clock by which a test has the generators run. */
-  Optional<LongSupplier> testClock() {
-    if (!properties.isTestClock()) {
-      return Optional.empty();
-    }
+  private Clock testClock() {
     var clock = beans.getBeanProvider(Clock.class).getIfUnique();
     if (clock == null) {
       throw new IllegalStateException(
           "tickmint.test-clock needs one bean of the type java.time.Clock");
     }
-    return Optional.of(() -> clock.instant().toEpochMilli());
+    // A mock of a clock seldom has more than this one method.
+    InstantSource time = clock::instant;
+    return time.withZone(ZoneOffset.UTC);
   }
 
   /** The properties that apply to a name. The later override the earlier. */

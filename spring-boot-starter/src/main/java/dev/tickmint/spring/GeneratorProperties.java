@@ -132,9 +132,6 @@ public class GeneratorProperties extends PlainCommon {
       if (layout != null) {
         builder.layout(Layout.of(layout));
       }
-    }
-
-    void applyWorkerTo(Snowflake.Builder builder) {
       if (worker != null) {
         builder.worker(worker.longValue());
       }

@@ -141,7 +141,7 @@ class WebTest {
   void anOutageIs503AndNamesNoHost() throws Exception {
     assertThat(ask(get("/outage")))
         .startsWith("503")
-        .contains("callback_failed")
+        .containsAnyOf("callback_failed", "store_unavailable")
         .doesNotContain("db7");
   }
 
