@@ -32,6 +32,9 @@ TARGETS: list[tuple[str, str, list[str], float]] = [
     ("JVM", "ID, burst", [], 0.85),
     ("JVM", "batch of 1000000", [], 2),
     ("JVM", "segment ID", [], 1),
+    ("JVM", "UUIDv7 as text", ["java-uuid-generator"], 1.5),
+    ("Python", "UUIDv7 as text", ["fastuuidv7"], 1.2),
+    ("Python", "UUIDv7 as uuid.UUID", [], 3),
     ("HTTP", "one ID a request", [], 0.8),
 ]
 

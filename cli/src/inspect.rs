@@ -55,7 +55,7 @@ fn readings(text: &str, arguments: &Arguments) -> Result<Vec<Reading>> {
     let numbers = number_readings(text, arguments.form, arguments);
     let (reading, inner) = match marked_reading(text, &arguments.keys) {
         Some(Ok(found)) => found,
-        Some(Err(error)) if numbers.is_err() => return Err(error),
+        Some(Err(error)) if numbers.is_err() && !is_like_stamp(text) => return Err(error),
         _ => return numbers,
     };
     let inner = inner.and_then(|inner| number_readings(&inner, TextForm::Decimal, arguments).ok());
@@ -96,6 +96,11 @@ fn marked_reading(text: &str, keys: &Keys) -> Option<Result<(Reading, Option<Str
         };
         (uuid.is_ok() || words.concat().len() > 24 && words.iter().any(is_like)).then_some(uuid)
     }
+}
+
+/// Whether a colon follows a digit, as in a time of day and in no label.
+fn is_like_stamp(text: &str) -> bool {
+    text.as_bytes().windows(2).any(|pair| matches!(pair, [b'0'..=b'9', b':']))
 }
 
 fn prefixed_reading(text: &str, prefix: &str, keys: &Keys) -> Result<(Reading, Option<String>)> {
@@ -158,7 +163,7 @@ fn number_readings(text: &str, form: TextForm, arguments: &Arguments) -> Result<
             "its time is plausible under no preset, so give --layout; as an order number, {error}"
         )),
         (Err(error), ..) if text.trim_start().starts_with('-') => Err(error),
-        (_, _, Err(error)) if text.matches(':').count() > 1 => Err(error),
+        (_, _, Err(error)) if is_like_stamp(text) => Err(error),
         (_, order, _) => order.map(|order| vec![order]),
     }
 }

@@ -91,6 +91,8 @@ def test_next_issues_uuids_in_order_and_inspect_reads_each_form():
     assert "UUID             2022-02-22T19:22:22.000Z  version=7" in tickmint("inspect", example)
     assert rows("inspect", str(uuid.uuid4()))[0]["time"] is None
     assert "a UUID has 32 digits" in tickmint("inspect", example[:-1], status=1)
+    for node in "0123456789ABCDEF", "my_phone":
+        assert "bad_date" in tickmint("inspect", f"2023-02-30T14:00:00.900Z-002A-{node}", status=1)
 
 
 def test_public_ids_and_references_are_issued_and_read_back(monkeypatch):
