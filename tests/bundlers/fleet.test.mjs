@@ -14,7 +14,7 @@ after(() => browser.close());
 
 // A server of the fleet, which has the store itself.
 const SERVER = `import { OrderNumbers, Snowflake } from "tickmint";
-  const store = "ids.db", [ids, numbers] = [new Snowflake({ store, name: "events" }), new OrderNumbers({ store, name: "orders" })];
+  const store = "ids.db", [ids, numbers] = [new Snowflake({ store, name: "events" }), new OrderNumbers({ store, name: "returns" })];
   console.log(JSON.stringify(Array.from({ length: 200 }, () =>
     ({ id: ids.nextString(), number: numbers.nextNumber({ business: 1, region: 0 }) }))));`;
 

@@ -37,13 +37,13 @@ def now_ms():
     return time.time_ns() // 1_000_000
 
 
-def stopped_clocks():
+def stopped_clocks(timeout_ms):
     """Kinds whose clocks stand at this moment.
 
     The real clock has left a lost grant behind by the time that a server is back, so only these
     ask for the same ticks again. They may be refused, but they may not repeat.
     """
-    stopped = {"clock": now_ms(), "timeout_ms": 2500}
+    stopped = {"clock": now_ms(), "timeout_ms": timeout_ms}
     return {
         "stopped-snowflake": {"type": "Snowflake", "worker": 8, **stopped},
         "stopped-hlc": {**KINDS["hlc"], **stopped},
@@ -81,7 +81,8 @@ class Scene(contextlib.ExitStack):
         urls = [
             self.enter_context(front(kind, site.url(name), next(site.paths))) for name in self.names
         ]
-        self.stopped = stopped_clocks()
+        # Each instance of the service that starts has to connect to the store anew.
+        self.stopped = stopped_clocks(10_000 if kind.endswith(SERVED) else 2500)
         self.stores = {
             label: self.enter_context(Store(url, KINDS | ERASED | self.stopped))
             for label, url in zip(["new", "idle", "busy"], urls, strict=True)

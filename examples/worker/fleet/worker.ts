@@ -5,7 +5,7 @@ import { OrderNumbers, Snowflake } from "tickmint";
 
 const store = (env as { TICKMINT_STORE: string }).TICKMINT_STORE;
 const ids = new Snowflake({ store, name: "events" });
-const numbers = new OrderNumbers({ store, name: "orders" });
+const numbers = new OrderNumbers({ store, name: "returns" });
 
 export default {
   async fetch(): Promise<Response> {
