@@ -33,7 +33,8 @@ def fields_of(order):
 """
 STEPS = {
     "0002_start": """
-        AlterKey("order", "id", SnowflakeField(primary_key=True, auto=True, keep_counter=True)),
+        AlterUniqueField(
+            "order", "id", SnowflakeField(primary_key=True, auto=True, keep_counter=True)),
         AddUniqueField("order", "number", OrderNumberField(
             formats="{YYMMDD}-{shop:1}-{serial:4}", auto=fields_of, null=True, unique=True)),
         AddUniqueField("order", "public", SnowflakeField(null=True)),
@@ -44,7 +45,7 @@ STEPS = {
         Backfill("order", "public", at=Coalesce("placed", Now())),
         ReplaceKeys("order", at="placed", keep_in="old_id"),
     """,
-    "0004_finish": 'AlterKey("order", "id", SnowflakeField(primary_key=True, auto=True)),',
+    "0004_finish": 'AlterUniqueField("order", "id", SnowflakeField(primary_key=True, auto=True)),',
 }
 MIGRATION = """
 from django.db import migrations, models

@@ -134,7 +134,12 @@ AT_IMPORT = next_id()
 
 class Plain(SimpleTestCase):
     def test_an_id_needs_no_database(self):
-        assert next_id()
+        drawn = [next_id()]
+        for _ in range(2):
+            with self.settings(TICKMINT={"worker": 7, "test": {"max_lead_ms": 10}}):
+                drawn += generator().next_ids(10_000)
+                assert generator().layout.decode(drawn[-1]).worker == 7
+        assert len(set(drawn)) == 20_001
 
 class First(TestCase):
     def test_orders_do_not_meet_the_one_from_the_migration(self):

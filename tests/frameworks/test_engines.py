@@ -50,7 +50,7 @@ def test_connect_args_say_where_the_server_is_and_how_to_verify_it(database):
 
     assert draw(engine("ca.pem")) == 1
     with fails("store_unavailable", match="certificate"):
-        Segments(store=engine("other.pem"), timeout_ms=3000).next_id()
+        Segments(store=engine("other.pem")).next_id()
 
 
 def test_mysqls_socket_and_option_file(folder, servers):

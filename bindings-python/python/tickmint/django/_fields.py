@@ -41,6 +41,10 @@ def validated(read: Callable[[Any], _T], value: object) -> _T:
         raise ValidationError(str(error), code=error.code) from None
 
 
+def _not_yet() -> None:
+    """If its key has a default, Django inserts a new object, and does not first try an update."""
+
+
 class SnowflakeField(_BigIntegerField):
     """A 64-bit column that gives each new object an ID: `SnowflakeField(primary_key=True)`.
 
@@ -53,8 +57,7 @@ class SnowflakeField(_BigIntegerField):
         self, *arguments: Any, auto: bool = False, keep_counter: bool = False, **options: Any
     ) -> None:
         self.auto, self.keep_counter = auto, keep_counter
-        # With any default, even None, Django inserts a new object and does not first try an update.
-        default = None if auto else next_id
+        default = _not_yet if auto else next_id
         unique = not options.get("primary_key")
         super().__init__(
             *arguments, **{"default": default, "editable": False, "unique": unique, **options}
@@ -63,6 +66,8 @@ class SnowflakeField(_BigIntegerField):
     def deconstruct(self) -> tuple[str, str, Sequence[Any], dict[str, Any]]:
         name, path, arguments, options = super().deconstruct()
         options = {"unique": False, **options, "editable": self.editable}
+        if self.default is _not_yet:
+            del options["default"]
         options |= {flag: True for flag in ("auto", "keep_counter") if getattr(self, flag)}
         return name, path, arguments, options
 

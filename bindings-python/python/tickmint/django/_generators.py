@@ -65,6 +65,8 @@ def order_numbers(format: OrderFormat | str | None = None, series: str = "defaul
         if "store" in own or "database" in own:
             shared |= {"store": None, "database": None}
         options = _with_store({**shared, **own}, run, "TICKMINT_STORE")
+        if run is not None:
+            options |= {name: value for name, value in _section("test").items() if name in _SHARED}
         _made.setdefault(key, OrderNumbers(**{"format": template, "name": series, **options}))
     numbers: OrderNumbers = _made[key]
     return numbers
@@ -77,7 +79,10 @@ def _snowflake(run: int | None) -> Snowflake:
         options.pop("exclusive", None)
         if callable(options.get("worker")):
             del options["worker"]
-    elif options.get("worker") is not None and options.get("database") is None:
+        # After override_settings, the next generator may need this one's worker number at once.
+        options["reserve_ahead_ms"] = 0
+        return Snowflake(**_with_store(options, run) | dict(_section("test")))
+    if options.get("worker") is not None and options.get("database") is None:
         return Snowflake(**{name: options[name] for name in options.keys() - {"database"}})
     return Snowflake(**_with_store(options, run, "TICKMINT_STORE", "TICKMINT_WORKER"))
 
@@ -112,7 +117,7 @@ def _with_store(options: dict[str, Any], run: int | None, *variables: str) -> di
     if run is not None:
         if not isinstance(store, MemoryStore):
             options["store"] = _made.setdefault(MemoryStore, MemoryStore())
-        return {**options, **_section("test")}
+        return options
     if alias is not None:
         return {**options, "store": _store_of(alias)}
     if store is None and not any(os.environ.get(name, "").strip() for name in variables):

@@ -75,7 +75,6 @@ class Backfill(_RowOperation):
         self,
         model_name: str,
         name: str,
-        *,
         at: Any,
         where: Q | None = None,
         auto: Auto | None = None,
@@ -155,7 +154,7 @@ class ReplaceKeys(_RowOperation):
         where: Narrows the rows.
     """
 
-    def __init__(self, model_name: str, *, at: Any, keep_in: str, where: Q | None = None) -> None:
+    def __init__(self, model_name: str, at: Any, keep_in: str, where: Q | None = None) -> None:
         super().__init__(model_name, at, where)
         self.keep_in = keep_in
 
@@ -168,9 +167,7 @@ class ReplaceKeys(_RowOperation):
         if (rows := self._rows(app_label, schema_editor, from_state)) is None:
             return
         if not isinstance(rows.model._meta.pk, SnowflakeField):
-            raise ValueError(
-                f"the key of {self.model_name} must be a SnowflakeField; run AlterKey first"
-            )
+            raise ValueError(f"the key of {self.model_name} must first be a SnowflakeField")
         bounds, found = id_bounds(), references(rows.model, schema_editor.connection)
         unmoved = rows.filter(**{f"{self.keep_in}__isnull": True})
         for counted in Q(pk__lt=bounds.start), Q(pk__gte=bounds.stop):

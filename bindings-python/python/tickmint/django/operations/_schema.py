@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Callable
 from typing import Any
 
@@ -21,6 +20,9 @@ def _alter(editor: Any, model: Any, tables: list[str], change: Callable[[], obje
         if connection.vendor == "postgresql":
             editor.execute(f"LOCK TABLE {', '.join(map(editor.quote_name, tables))}")
         change()
+        # SQLite rebuilds a table to alter it, and leaves some of its indexes for later.
+        while connection.vendor == "sqlite" and editor.deferred_sql:
+            editor.execute(editor.deferred_sql.pop(0), None)
         if getattr(model._meta.pk, "keep_counter", False):
             for sql in lift_counter(model, connection):
                 editor.execute(sql, None)
@@ -31,8 +33,8 @@ def _alter(editor: Any, model: Any, tables: list[str], change: Callable[[], obje
         step()
 
 
-class AlterKey(migrations.AlterField):
-    """`AlterField` for a primary key, to or from `SnowflakeField`, or to `BigAutoField`.
+class AlterUniqueField(migrations.AlterField):
+    """`AlterField` for a primary key or a column of numbers, while others write to the table.
 
     It changes the foreign keys with it, and takes their locks without making a transaction fail.
     """
@@ -53,7 +55,8 @@ class AlterKey(migrations.AlterField):
         alter_field = super().database_forwards
 
         def change() -> None:
-            if connection.vendor == "mysql" and not is_resized and old.column == new.column:
+            is_same_key = old.primary_key and new.primary_key and old.column == new.column
+            if connection.vendor == "mysql" and is_same_key and not is_resized:
                 _modify_in_mysql(schema_editor, model, old, new)
             else:
                 alter_field(app_label, schema_editor, from_state, to_state)
@@ -104,16 +107,26 @@ class AddUniqueField(migrations.AddField):
             )
         if not self.allow_migrate_model(connection.alias, model):
             return
-        empty = copy.copy(field)
-        empty.default = None
-        empty.__dict__.pop("_get_default", None)
+        _, _, arguments, options = field.deconstruct()
+        options["default"] = None
         if connection.vendor == "postgresql":
-            empty._unique = empty.unique = empty.db_index = False
+            options |= {"unique": False, "db_index": False}
+        empty = type(field)(*arguments, **options)
+        empty.set_attributes_from_name(self.name)
+        empty.model = model
         if editor.collect_sql or not _has_column(connection, table, field.column):
             before = from_state.apps.get_model(app_label, self.model_name)
             _alter(editor, model, [table], lambda: editor.add_field(before, empty))
         if connection.vendor == "postgresql":
             _index_concurrently(editor, model, field)
+
+    def database_backwards(
+        self, app_label: str, schema_editor: Any, from_state: Any, to_state: Any
+    ) -> None:
+        model = from_state.apps.get_model(app_label, self.model_name)
+        if self.allow_migrate_model(schema_editor.connection.alias, model):
+            field, table = model._meta.get_field(self.name), model._meta.db_table
+            _alter(schema_editor, model, [table], lambda: schema_editor.remove_field(model, field))
 
 
 def _has_column(connection: Any, table: str, column: str) -> bool:

@@ -1,10 +1,10 @@
 from django.db import migrations, models
-from tickmint.django.operations import AlterKey
+from tickmint.django.operations import AlterUniqueField
 
 
 class Migration(migrations.Migration):
     atomic = False
     dependencies = [("shop", "0001_initial")]
     operations = [
-        AlterKey("order", "id", models.BigAutoField(primary_key=True, serialize=False)),
+        AlterUniqueField("order", "id", models.BigAutoField(primary_key=True, serialize=False)),
     ]

@@ -1,6 +1,6 @@
 from django.db import migrations, models
 from tickmint.django import OrderNumberField, SnowflakeField
-from tickmint.django.operations import AddUniqueField, AlterKey
+from tickmint.django.operations import AddUniqueField, AlterUniqueField
 
 FORMATS = ["SO-{YYMMDD}-{shop:2}{serial:6}{luhn}"]
 
@@ -17,7 +17,7 @@ class Migration(migrations.Migration):
         AddUniqueField(
             "order", "old_id", models.BigIntegerField(editable=False, null=True, unique=True)
         ),
-        AlterKey(
+        AlterUniqueField(
             "order",
             "id",
             SnowflakeField(auto=True, keep_counter=True, primary_key=True, serialize=False),

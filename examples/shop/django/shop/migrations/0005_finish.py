@@ -1,6 +1,6 @@
 from django.db import migrations
 from tickmint.django import OrderNumberField, SnowflakeField
-from tickmint.django.operations import AlterKey, Backfill, ReplaceKeys
+from tickmint.django.operations import AlterUniqueField, Backfill, ReplaceKeys
 
 FORMATS = ["SO-{YYMMDD}-{shop:2}{serial:6}{luhn}"]
 
@@ -11,8 +11,10 @@ class Migration(migrations.Migration):
     operations = [
         Backfill("order", "number", at="created_at"),
         ReplaceKeys("order", at="created_at", keep_in="old_id"),
-        AlterKey("order", "id", SnowflakeField(auto=True, primary_key=True, serialize=False)),
-        migrations.AlterField(
+        AlterUniqueField(
+            "order", "id", SnowflakeField(auto=True, primary_key=True, serialize=False)
+        ),
+        AlterUniqueField(
             "order", "number", OrderNumberField(formats=FORMATS, auto={"shop": 1}, unique=True)
         ),
     ]
