@@ -2,8 +2,8 @@
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { deflateRawSync } from "node:zlib";
+import { deflateAsync } from "@gfx/zopfli";
 import { build } from "esbuild";
-import { compress } from "lzma1";
 
 const { version } = JSON.parse(readFileSync("../package.json", "utf8"));
 
@@ -24,22 +24,54 @@ function forNode(/** @type {string} */ path) {
   ];
 }
 
-const packed = new Map();
+/** @type {Map<string, Uint8Array>} */
+const deflated = new Map();
 
-/** A page gets the smallest download. */
-function forPage(/** @type {string} */ path) {
-  const bytes = readFileSync(path);
-  if (!packed.has(path)) packed.set(path, Buffer.from(compress(bytes, 7)).toString("base64"));
+/** Deflated, since as text the modules would take a page past the size at which webpack warns. */
+async function forPage(/** @type {string} */ path) {
+  if (!deflated.has(path))
+    deflated.set(path, await deflateAsync(readFileSync(path), { numiterations: 3 }));
+  const text = Buffer.from(deflated.get(path)).toString("base64");
+  const licence = readFileSync("../node_modules/fflate/LICENSE", "utf8");
   return [
-    'import { unpack } from "../src/lzma.js";',
-    `new WebAssembly.Module(unpack("${packed.get(path)}", ${bytes.length}))`,
+    `/*! This includes fflate.\n${licence}*/ import { inflateSync } from "fflate/browser";`,
+    `new WebAssembly.Module(inflateSync(Uint8Array.from(atob("${text}"), (c) => c.charCodeAt(0))))`,
   ];
+}
+
+/** The codes below 126 that no minifier writes as an escape. */
+const PLAIN = [...Array(126).keys()].filter(
+  (code) => !'\0\x07\b\n\v\f\r\x1b"\\'.includes(String.fromCharCode(code)),
+);
+
+/**
+ * The small entries gain too little to carry an inflater. They hold ASCII text, which survives any
+ * page's encoding and gzips nearly as well as the bytes do. The commonest bytes are a character each,
+ * by a table. The others are their low seven bits, after a 126 or 127 that holds the top one.
+ */
+function asText(/** @type {string} */ path) {
+  const [bytes, counts] = [[...readFileSync(path)], Array(256).fill(0)];
+  for (const byte of bytes) counts[byte]++;
+  const order = [...counts.keys()].sort((a, b) => counts[b] - counts[a]);
+  const table = Buffer.from(Array.from({ length: 126 }, (_, code) => order[PLAIN.indexOf(code)]));
+  const codes = bytes.flatMap(
+    (byte) => PLAIN[order.indexOf(byte)] ?? [126 + (byte >> 7), byte & 127],
+  );
+  const decoded = `((text, table) => {
+    const bytes = new Uint8Array(${bytes.length});
+    for (let at = 0, to = 0; at < text.length; at++) {
+      const code = text.charCodeAt(at);
+      bytes[to++] = code < 126 ? table.charCodeAt(code) : (code << 7) | text.charCodeAt(++at);
+    }
+    return bytes;
+  })(${JSON.stringify(Buffer.from(codes).toString())}, atob("${table.toString("base64")}"))`;
+  return ["", `new WebAssembly.Module(${decoded})`];
 }
 
 /**
  * Turns a module and wasm-bindgen's glue for it into one function, which instantiates it. Nothing
  * of it runs before that is called, and so a bundler can drop all of it.
- * @param {(path: string) => string[]} hold
+ * @param {(path: string) => string[] | Promise<string[]>} hold
  * @param {string} entry
  * @returns {import("esbuild").Plugin}
  */
@@ -47,16 +79,16 @@ const loaders = (hold, entry) => ({
   name: "wasm as a function",
   setup(bundler) {
     bundler.onResolve({ filter: /^\.\/\w+\.wasm$/ }, () => ({ external: true }));
-    bundler.onLoad({ filter: /\.wasm$/ }, ({ path: asked }) => {
+    bundler.onLoad({ filter: /\.wasm$/ }, async ({ path: asked }) => {
       const path = entry === "validate" ? asked.replace(/\w+_bg/, "checks_bg") : asked;
       const glue = readFileSync(path.replace("_bg.wasm", ".js"), "utf8");
       const names = [...glue.matchAll(/^export (?:class|function) (\w+)/gm)].map(
         ([, name]) => name,
       );
-      const [imports, module] = hold(path);
+      const [imports, module] = await hold(path);
       const body = glue
         .slice(0, glue.indexOf("async function __wbg_load"))
-        .replace(/^import .*|^export /gm, "");
+        .replace(/^import .*|^export |^if \(Symbol.dispose.*/gm, "");
       const contents = `${glue.match(/^import .*/m)?.[0] ?? ""} ${imports}
         export default function load() {
           ${body}
@@ -72,7 +104,8 @@ const loaders = (hold, entry) => ({
 for (const target of ["esm", "cjs", "workerd"]) {
   for (const entry of ["node", "wasm", "validate", "testing", "fake-time"]) {
     if (target === "workerd" && entry === "node") continue;
-    const hold = target === "workerd" ? forWorkerd : entry === "node" ? forNode : forPage;
+    const hold =
+      target === "workerd" ? forWorkerd : ({ node: forNode, wasm: forPage }[entry] ?? asText);
     await build({
       entryPoints: [`src/${entry}.ts`],
       outdir: `dist/${target}`,
@@ -90,7 +123,7 @@ for (const target of ["esm", "cjs", "workerd"]) {
       plugins: [loaders(hold, entry)],
       // This removes the code for workerd from the other targets.
       minifySyntax: true,
-      minify: entry === "validate",
+      ...(entry === "validate" && { minify: true, mangleProps: /^__(wbg_ptr|destroy|wrap)/ }),
     });
   }
   cpSync("generated/types", `dist/${target}`, { recursive: true });

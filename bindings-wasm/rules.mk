@@ -2,7 +2,7 @@ NPM_TOOLS := node_modules/.package-lock.json
 NPM_BIN := $(CURDIR)/node_modules/.bin
 GENERATED := bindings-node/generated
 JS_SHARED := bindings-node/shared/Cargo.toml $(wildcard bindings-node/shared/src/*.rs)
-WASM_MODULES := $(patsubst %,$(GENERATED)/%_bg.wasm,checks hlc ids orders testing text uuid)
+WASM_MODULES := $(patsubst %,$(GENERATED)/%_bg.wasm,checks hlc ids orders public testing text uuid)
 
 # These settings give the smallest gzipped file. The lowest addresses are the far end of the stack,
 # so wasm-opt may take them for unused.

@@ -1,6 +1,7 @@
 import { SCRATCH_LENGTH, wrongType } from "./arguments.js";
 import { lift, rust } from "./errors.js";
 import { ORDERS } from "./modules.js";
+import { utf8 } from "./utf8.js";
 
 /** A check digit over strict ASCII. */
 export interface CheckDigit {
@@ -20,12 +21,12 @@ function checkDigit(way: number): CheckDigit {
   return {
     checkDigit(body) {
       if (typeof body !== "string") throw wrongType("body", "a string", body);
-      return ORDERS.text(rust(() => ORDERS.wasm.check_digit(way, body)));
+      return ORDERS.text(rust(() => ORDERS.wasm.check_digit(way, utf8(body))));
     },
     isValid(text) {
       if (typeof text !== "string") throw wrongType("text", "a string", text);
       try {
-        if (text.length > SCRATCH_LENGTH) return ORDERS.wasm.is_long_valid(way, text);
+        if (text.length > SCRATCH_LENGTH) return ORDERS.wasm.is_long_valid(way, utf8(text));
         return isScratchValid(way, ORDERS.put(text)) !== 0;
       } catch (thrown) {
         throw lift(thrown);

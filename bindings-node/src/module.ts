@@ -1,5 +1,5 @@
 // One wasm module, with the buffers of `bindings-wasm/src/scratch.rs`.
-import { TextEncoder } from "./utf8.js";
+import { utf8 } from "./utf8.js";
 
 const NUMBERS = 80;
 const TEXT_BYTES = 8192;
@@ -68,7 +68,7 @@ export class Module<Glue> {
   }
 
   #encode(text: string): number {
-    const encoded = new TextEncoder().encode(text);
+    const encoded = utf8(text);
     this.#bytes.set(encoded);
     return encoded.length;
   }

@@ -5,6 +5,8 @@ import type * as Ids from "../generated/ids.js";
 import loadIds from "../generated/ids_bg.wasm";
 import type * as Orders from "../generated/orders.js";
 import loadOrders from "../generated/orders_bg.wasm";
+import type * as Public from "../generated/public.js";
+import loadPublic from "../generated/public_bg.wasm";
 import type * as Text from "../generated/text.js";
 import loadText from "../generated/text_bg.wasm";
 import type * as Uuid from "../generated/uuid.js";
@@ -29,6 +31,8 @@ export const ORDERS = /* @__PURE__ */ new Module<typeof Orders>(loadOrders);
 export const HLC = /* @__PURE__ */ new Module<typeof Hlc>(loadHlc);
 /** @internal */
 export const TEXT = /* @__PURE__ */ new Module<typeof Text>(loadText);
+/** @internal */
+export const PUBLIC = /* @__PURE__ */ new Module<typeof Public>(loadPublic);
 /** @internal */
 export const UUID = /* @__PURE__ */ new Module<typeof Uuid>(
   /* @__PURE__ */ shared("uuid", loadUuid),

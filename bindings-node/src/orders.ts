@@ -2,6 +2,7 @@ import type { Parser } from "../generated/orders.js";
 import { text } from "./arguments.js";
 import { checked, lift, type Refusal, rust } from "./errors.js";
 import { ORDERS } from "./modules.js";
+import { utf8 } from "./utf8.js";
 
 /** What an order number holds. */
 export interface OrderNumber {
@@ -77,8 +78,9 @@ export class OrderFormat extends OrderReader {
 
   /** The default is `{YYMMDDHH}{business:2}{region:2}{serial:6}{luhn}`. */
   constructor(template?: string) {
-    const given = template === undefined ? undefined : text("template", template);
-    const parser = rust(() => new ORDERS.wasm.Parser(given));
+    const isDefault = template === undefined;
+    const given = isDefault ? "" : text("template", template);
+    const parser = rust(() => new ORDERS.wasm.Parser(ORDERS.put(given), isDefault));
     super(parser);
     const described = rust(() => parser.describe());
     ({ template: this.template, length: this.length, fieldNames: this.fieldNames } = described);
@@ -100,7 +102,7 @@ export class OrderParser extends OrderReader {
   /** A fault is that of the format that comes nearest. */
   constructor(...formats: (OrderFormat | string)[]) {
     const own = formats.map((each) => new OrderFormat((each as OrderFormat)?.template ?? each));
-    super(rust(() => ORDERS.wasm.Parser.of(own.map(String))));
+    super(rust(() => ORDERS.wasm.Parser.of(utf8(own.map((each) => `${each}\0`).join("")))));
     this.formats = own;
   }
 }

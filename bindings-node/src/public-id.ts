@@ -1,8 +1,8 @@
-import type * as glue from "../generated/text.js";
+import type * as glue from "../generated/public.js";
 import { column, text } from "./arguments.js";
 import { checked, type Refusal, rust, TickmintError } from "./errors.js";
 import { type Id, toId } from "./id.js";
-import { TEXT } from "./modules.js";
+import { PUBLIC } from "./modules.js";
 
 /**
  * A public ID as it was issued. It is a string that the compiler keeps apart from other strings,
@@ -45,27 +45,27 @@ export class PublicId<const Prefix extends string = string> {
     readonly prefix: Prefix,
     options: PublicIdOptions = {},
   ) {
-    this.#public = rust(() => new TEXT.wasm.PublicId(text("prefix", prefix), keysOf(options)));
+    this.#public = rust(() => new PUBLIC.wasm.PublicId(text("prefix", prefix), keysOf(options)));
   }
 
   #given(call: () => number): PublicIdText<Prefix> {
-    return TEXT.text(rust(call)) as PublicIdText<Prefix>;
+    return PUBLIC.text(rust(call)) as PublicIdText<Prefix>;
   }
 
   /** What to show in place of `id`. The text of a UUID gives a TypeID. */
   encode(id: Id): PublicIdText<Prefix> {
     if (typeof id === "string" && UUID.test(id)) return this.encodeUuid(id);
-    return this.#given(() => this.#public.encode(toId(id, TEXT)));
+    return this.#given(() => this.#public.encode(toId(id, PUBLIC)));
   }
 
   /** Reads a public ID as people type it, or throws the cause and position. */
   decode(input: string): bigint {
-    return rust(() => this.#public.decode(TEXT.put(text("input", input))));
+    return rust(() => this.#public.decode(PUBLIC.put(text("input", input))));
   }
 
   /** The public ID as it was issued, or why the text is none. It needs no key, and never throws. */
   check(input: unknown): { ok: true; text: PublicIdText<Prefix> } | Refusal {
-    const check = () => this.#public.check(TEXT.put(text("input", input)));
+    const check = () => this.#public.check(PUBLIC.put(text("input", input)));
     return checked(() => ({ text: this.#given(check) }));
   }
 
@@ -76,11 +76,11 @@ export class PublicId<const Prefix extends string = string> {
 
   /** The TypeID of a UUID. TypeIDs are never scrambled, so this fails if there is a key. */
   encodeUuid(uuid: string): PublicIdText<Prefix> {
-    return this.#given(() => this.#public.encode_uuid(TEXT.put(text("uuid", uuid))));
+    return this.#given(() => this.#public.encode_uuid(PUBLIC.put(text("uuid", uuid))));
   }
 
   /** The UUID of a TypeID, which is read strictly. */
   decodeUuid(input: string): string {
-    return this.#given(() => this.#public.decode_uuid(TEXT.put(text("input", input))));
+    return this.#given(() => this.#public.decode_uuid(PUBLIC.put(text("input", input))));
   }
 }

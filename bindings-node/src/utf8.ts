@@ -15,3 +15,6 @@ class PlainDecoder {
 
 export const TextEncoder: typeof PlainEncoder = globalThis.TextEncoder ?? PlainEncoder;
 export const TextDecoder: new () => object = globalThis.TextDecoder ?? PlainDecoder;
+
+/** @internal */
+export const utf8 = (text: string): Uint8Array => new TextEncoder().encode(text);

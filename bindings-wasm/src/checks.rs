@@ -1,14 +1,14 @@
 //! Order formats and check digits: all of `tickmint/validate`. A `length` is that of text in the
 //! scratch buffer, and results that are "given" are left there.
 
-use alloc::{string::String, vec::Vec};
+use alloc::vec::Vec;
 
 use tickmint_core::{CheckDigit, Civil, OrderFormat, OrderParser};
-use tickmint_js::{Js, List, object};
+use tickmint_js::{Js, object};
 use wasm_bindgen::prelude::*;
 
 use crate::{
-    js::{Items, Result, Wasm, throw},
+    js::{Result, Wasm, throw},
     scratch::{self, Numbers, with_text},
 };
 
@@ -19,16 +19,18 @@ struct Parser(OrderParser);
 #[wasm_bindgen]
 impl Parser {
     #[wasm_bindgen(constructor)]
-    pub fn new(template: Option<String>) -> Result<Parser> {
-        let format = template.map_or_else(|| Ok(OrderFormat::default()), |text| text.parse());
+    pub fn new(length: usize, is_default: bool) -> Result<Parser> {
+        let format =
+            if is_default { Ok(OrderFormat::default()) } else { with_text(length, str::parse) };
         Ok(Self(format.map_err(throw)?.into()))
     }
 
-    /// A parser of an array of templates.
-    pub fn of(templates: &JsValue) -> Result<Parser> {
-        let mut formats = Vec::new();
-        for template in Items(templates).texts() {
-            formats.push(template.parse().map_err(throw)?);
+    /// A parser of several templates, each of which is followed by a zero.
+    pub fn of(templates: &[u8]) -> Result<Parser> {
+        let (mut formats, mut rest) = (Vec::new(), templates);
+        while let Some(end) = rest.iter().position(|&byte| byte == 0) {
+            formats.push(utf8(&rest[..end]).parse().map_err(throw)?);
+            rest = &rest[end + 1..];
         }
         OrderParser::new(formats).map(Self).map_err(throw)
     }
@@ -70,12 +72,18 @@ pub fn is_valid(way: usize, length: usize) -> bool {
 }
 
 #[wasm_bindgen]
-pub fn is_long_valid(way: usize, text: &str) -> bool {
-    CheckDigit::ALL[way].is_valid(text.as_bytes())
+pub fn is_long_valid(way: usize, text: &[u8]) -> bool {
+    CheckDigit::ALL[way].is_valid(text)
 }
 
 #[wasm_bindgen]
-pub fn check_digit(way: usize, body: &str) -> Result<usize> {
-    let digits = CheckDigit::ALL[way].check_digits(body).map_err(throw)?;
+pub fn check_digit(way: usize, body: &[u8]) -> Result<usize> {
+    let digits = CheckDigit::ALL[way].check_digits(utf8(body)).map_err(throw)?;
     Ok(scratch::give(digits.as_bytes()))
+}
+
+/// Longer text crosses as bytes, since the glue for strings would be 500 bytes of the download.
+fn utf8(bytes: &[u8]) -> &str {
+    // SAFETY: the bytes are from JavaScript's encoder, and are cut only at ASCII characters.
+    unsafe { str::from_utf8_unchecked(bytes) }
 }

@@ -7,7 +7,8 @@
 //! | `ids`     | Snowflake IDs, segments and layouts                          |
 //! | `orders`  | Order numbers, and all that `checks` has                     |
 //! | `hlc`     | The hybrid logical clock and its stamps                      |
-//! | `text`    | Text forms, scrambling and public IDs                        |
+//! | `text`    | Text forms and scrambling                                    |
+//! | `public`  | Public IDs and TypeIDs                                       |
 //! | `uuid`    | UUIDv7                                                       |
 //! | `checks`  | Order formats and check digits, for `tickmint/validate`      |
 //! | `testing` | The store contract and marks in memory, for `tickmint/testing` |
@@ -26,7 +27,7 @@ extern crate alloc;
 mod checks;
 #[cfg(feature = "engine")]
 mod engine;
-#[cfg(any(feature = "hlc", feature = "ids", feature = "text"))]
+#[cfg(any(feature = "hlc", feature = "ids", feature = "public", feature = "text"))]
 mod id;
 mod js;
 #[cfg(feature = "ids")]
@@ -36,6 +37,8 @@ mod machine;
 mod one_thread;
 #[cfg(feature = "orders")]
 mod orders;
+#[cfg(feature = "public")]
+mod public_id;
 #[cfg(feature = "engine")]
 mod quick;
 mod scratch;

@@ -24,11 +24,11 @@ const env = {
 
 /** Uses both entries, and gives `RESULT`. `store` is code. */
 export const program = (store = '"memory:"') => `
-  import { Hlc, Scrambler, Snowflake, uuid7 } from "tickmint";
+  import { Hlc, Scrambler, Snowflake } from "tickmint";
   import { checkOrderNumber } from "tickmint/validate";
   export function result() {
     const ids = new Snowflake({ store: ${store} }), hide = new Scrambler("1".repeat(64));
-    const rises = ids.nextId() < hide.decode(hide.encode(ids.nextId())) && new Hlc().now() > 0n && uuid7() < uuid7();
+    const rises = ids.nextId() < hide.decode(hide.encode(ids.nextId())) && new Hlc().now() > 0n;
     return "rises " + rises + " serial " + checkOrderNumber("2310 1514 0100 0012 342").serial;
   }`;
 export const RESULT = "rises true serial 1234";

@@ -30,7 +30,8 @@ for (const [names, kibibytes] of [
   ["Hlc, Stamp, IndexedDbStore", 80],
   ["Hlc, uuid7", 80],
   ["uuid7, uuid7Array, uuid7Range, ulidText", 35],
-  ["PublicId, Scrambler, encodeId, decodeId", 35],
+  ["PublicId", 35],
+  ["Scrambler, encodeId, decodeId", 35],
 ]) {
   test(`a page with ${names} is under ${kibibytes} KiB`, (t) =>
     within(t, kibibytes, bundle(`export { ${names} } from "tickmint"`)));
