@@ -8,6 +8,8 @@ use core::ops::Range;
 
 use crate::values::{DAY_MS, MAX_MARK};
 
+/// All generators together hold about one in this many of the serials that are left, at most.
+pub(crate) const ROOM: u64 = 16;
 /// The least that segments skip, unless that is over a two-hundredth of their range.
 const SEGMENT_MINIMUM: u64 = 10_000_000;
 /// The steady part of the margin is no more than this many segment IDs a millisecond.

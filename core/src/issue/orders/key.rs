@@ -10,14 +10,12 @@ use crate::{
     err,
     issue::{issuer::Turn, stock::Stock},
     report::{Figure, Result},
-    reserve::{ask::Answer, skip::Skip},
+    reserve::{ask::Answer, margin::ROOM, skip::Skip},
     values::{OrderFormat, Stem},
 };
 
 /// The first block of a key in a period.
 const FIRST_BLOCK: u64 = 10;
-/// All generators together hold about one in this many of the serials that are left, at most.
-const ROOM: u64 = 16;
 
 pub(super) struct Key {
     /// The start of its period.

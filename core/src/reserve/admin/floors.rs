@@ -8,7 +8,7 @@ use crate::{
     report::Result,
     reserve::{
         keys,
-        margin::Counter,
+        margin::{Counter, ROOM},
         refill::unsettled,
         store::Reservation,
         watch::{Loss, Seam},
@@ -161,7 +161,9 @@ impl<'a> Numbers<'a> {
     /// A floor for each key. It leaves room for the serials that generators had in stock.
     pub fn floors(self) -> Vec<(String, u64)> {
         let Counter { range, minimum, .. } = Counter::serials(self.format.max_serial(), None);
-        let floor = |serial: u64| (serial + 1 + 10 * minimum).min(range.end);
+        let floor = |serial: u64| {
+            (serial + 1 + 10 * minimum + range.end.saturating_sub(serial) / ROOM).min(range.end)
+        };
         let floors = self
             .highest
             .iter()

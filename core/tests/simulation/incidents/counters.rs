@@ -261,7 +261,7 @@ fn a_range_with_no_room_for_the_margin_takes_its_floor_from_the_numbers_in_use()
     let mut numbers = Numbers::new(&site.store, "default", &format, None).unwrap();
     numbers.add(&site.seen.iter().max().unwrap().to_string()).unwrap();
     Floors { keys: numbers.floors(), ..Floors::default() }.give(&site.store, 1).unwrap();
-    assert_eq!(site.draw(&mut orders, 100).unwrap(), 610_001);
+    assert_eq!(site.draw(&mut orders, 100).unwrap(), 635_001);
 }
 
 #[test]
