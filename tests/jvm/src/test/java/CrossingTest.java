@@ -31,6 +31,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
@@ -246,6 +247,29 @@ class CrossingTest {
     futures.get(0).cancel(true);
     released.countDown();
     assertEquals(199, futures.stream().skip(1).map(future -> future.join()).distinct().count());
+  }
+
+  @Test
+  void aStoreThatHangsTiesUpSixteenThreadsHoweverManyGeneratorsItHas() throws Exception {
+    var released = new CountDownLatch(1);
+    var entered = new Semaphore(0);
+    var marks = Stores.memory();
+    Store hanging =
+        (key, floor, count, limit) -> {
+          entered.release();
+          released.await();
+          return marks.reserve(key, floor, count, limit);
+        };
+    var builder = Segments.builder().store(hanging).timeout(Duration.ofMinutes(1));
+    var futures = Stream.generate(() -> builder.build().nextIdAsync()).limit(40).toList();
+    try {
+      assertTrue(entered.tryAcquire(16, 1, TimeUnit.MINUTES));
+      assertEquals(1, Segments.builder().store(Stores.memory()).build().nextId());
+      assertFalse(entered.tryAcquire(300, TimeUnit.MILLISECONDS));
+    } finally {
+      released.countDown();
+    }
+    assertEquals(40, futures.stream().map(future -> future.join()).distinct().count());
   }
 
   @Test

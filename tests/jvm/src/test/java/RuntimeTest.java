@@ -55,6 +55,22 @@ class RuntimeTest {
   }
 
   @Test
+  void aGeneratorThatRenewsKeepsNeitherItsLoaderNorTheJvmAlive() throws Exception {
+    String application = "-Dapplication=programs.Unclosed";
+    run(
+        0,
+        JAVA,
+        "-ea",
+        application,
+        "-cp",
+        placeOf("RuntimeTest"),
+        "programs.Container",
+        "10",
+        classPath());
+    run(0, JAVA, "-ea", "-cp", classPath(), "programs.Unclosed");
+  }
+
+  @Test
   void deploymentsOfTwoReleasesRepeatNothing() throws Exception {
     Path other = Files.createDirectory(folder.resolve("other"));
     Files.writeString(other.resolve("tickmint_ffi.sha256"), "another release");

@@ -14,11 +14,14 @@ import java.util.Set;
 import java.util.function.Function;
 
 /**
- * Deploys {@link Application} again and again from one long-lived thread, as a servlet container
- * does. Its arguments are the number of deployments, and then class paths that take turns. Tickmint
- * is on those alone. It needs Linux, and assertions enabled.
+ * Deploys {@link Application}, or the class in the property {@code application}, again and again
+ * from one long-lived thread, as a servlet container does. Its arguments are the number of
+ * deployments, and then class paths that take turns. Tickmint is on those alone. It needs Linux,
+ * and assertions enabled.
  */
 public final class Container {
+  private static final String APPLICATION =
+      System.getProperty("application", "programs.Application");
   private static final Set<Long> IDS = new HashSet<>();
   private static final List<WeakReference<ClassLoader>> LOADERS = new ArrayList<>();
 
@@ -35,7 +38,7 @@ public final class Container {
     try (var loader = new URLClassLoader(urls.toArray(URL[]::new), own.getParent())) {
       LOADERS.add(new WeakReference<>(loader));
       thread.setContextClassLoader(loader);
-      var application = loader.loadClass("programs.Application").getConstructor().newInstance();
+      var application = loader.loadClass(APPLICATION).getConstructor().newInstance();
       for (long id : ((Function<Path, long[]>) application).apply(Path.of("ids.db"))) {
         assert IDS.add(id) : id + " was repeated by deployment " + LOADERS.size();
       }
