@@ -151,6 +151,7 @@ class Second(First):
     @classmethod
     def setUpTestData(cls):
         follow_time()
+        cls.addClassCleanup(follow_time, False)
 
     def test_values_follow_a_frozen_time(self):
         for day in ("2025-03-01", "2021-07-04"):
