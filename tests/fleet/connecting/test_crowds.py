@@ -16,7 +16,7 @@ from rig.redis import Redis
 from rig.sql import Postgres
 from tickmint import Segments
 
-# On a machine with nothing else to do, the default of 5000 is enough.
+# Here one machine does the work of a whole fleet and its server, so the default is too short.
 TIMEOUT_MS = int(os.environ.get("TEST_CROWD_TIMEOUT_MS", 60_000))
 
 # It forks the processes, which start together. Each reports how long its first call took.
@@ -75,7 +75,8 @@ def first_calls(url, kind, names):
 def test_three_hundred_processes_share_a_postgresql_as_it_is_installed(folder):
     with Postgres(folder / "server") as server, server.connect() as application:
         assert application.execute("SHOW max_connections").fetchone() == ("100",)
-        plan = json.dumps([server.url(server.new_store()), TIMEOUT_MS, 300])
+        # As it is installed, PostgreSQL has no TLS. The rig's has, for other tests.
+        plan = json.dumps([server.url(server.new_store()) + "?sslmode=disable", TIMEOUT_MS, 300])
         command = [sys.executable, "-c", FLEET, plan]
 
         def held():

@@ -47,9 +47,11 @@ use crate::random::random;
 
 /// How many reservations, or generators' looks, go in one request. Its locks are held until it ends.
 const BATCH: usize = 256;
-/// The longest pause after a server has had no room for a connection, at first and in the end.
-/// A refusal costs PostgreSQL a process, so a fleet that asked more often would only slow it down.
-const CROWDED_MS: (u64, u64) = (400, 3200);
+/// The longest pause after a server first has no room for a connection. It doubles each time.
+const CROWDED_PAUSE: Duration = Duration::from_millis(400);
+/// A refusal costs PostgreSQL a process and a login, and a fleet's retries could take all its time
+/// from the clients that it has let in. So a pause is also up to this many times as long as a refusal.
+const CROWDED_FACTOR: u32 = 20;
 
 /// The store that `text` names, unless this build has none of its kind.
 pub fn open(text: &str) -> Result<Option<Arc<dyn Backend>>> {
@@ -98,21 +100,23 @@ impl<L: Link> Server<L> {
 
     /// Waits for room on a server that has none, since other clients soon let their connections go.
     async fn connect(&self, deadline: Instant) -> Outcome<L> {
-        let (mut longest_ms, mut refusal) = (CROWDED_MS.0, None);
+        let (mut longest, mut refusal) = (CROWDED_PAUSE, None);
         loop {
+            let began = Instant::now();
             match self.try_hosts(deadline).await {
                 Err(fault @ Fault::Crowded(_)) => refusal = Some(fault),
                 // A server that is turning clients away is slow too, and the refusal says why.
                 Err(fault @ Fault::Passing(_)) => return Err(refusal.unwrap_or(fault)),
                 result => return result,
             }
-            let left = deadline.saturating_duration_since(Instant::now());
-            let pause = Duration::from_millis(longest_ms / 4 + random() % (longest_ms * 3 / 4));
-            if left < Duration::from_millis(CROWDED_MS.0 / 8) {
+            let (took, left) =
+                (began.elapsed(), deadline.saturating_duration_since(Instant::now()));
+            if left < CROWDED_PAUSE / 4 + took * 2 {
                 return Err(refusal.unwrap_or_else(no_answer));
             }
-            tokio::time::sleep(pause.min(left / 2)).await;
-            longest_ms = (longest_ms * 2).min(CROWDED_MS.1);
+            longest = longest.max(took * CROWDED_FACTOR).min(left * 3 / 4);
+            tokio::time::sleep(longest * (250 + random() % 750) as u32 / 1000).await;
+            longest *= 2;
         }
     }
 
