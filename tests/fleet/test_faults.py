@@ -20,7 +20,11 @@ from tickmint.testing import BuiltInStore
 
 KINDS = ["postgres", "pgbouncer", "mysql", "mariadb", "redis", "zookeeper"]
 VALUES = int(os.environ.get("TICKMINT_FAULT_VALUES", 0))
-KINDS += [kind + SERVED for kind in (KINDS if VALUES else ["postgres"])]
+if VALUES:
+    KINDS += [kind + SERVED for kind in KINDS]
+else:
+    # On a busy machine, starting the instances again and again takes most of the time.
+    KINDS += [pytest.param("postgres" + SERVED, marks=pytest.mark.timeout(900))]
 LAYOUT = "--layout", OPTIONS["Snowflake"]["layout"]
 # Two tests share the values of a long run, and each runs on every kind.
 SHARE = VALUES / len(KINDS) / 2

@@ -4,7 +4,7 @@
 //! again, and a request that did arrive only leaves a gap.
 
 // Each kind of server uses a part of what they share.
-#![cfg_attr(not(feature = "servers"), allow(dead_code))]
+#![cfg_attr(not(feature = "servers"), allow(dead_code, unused_imports))]
 
 mod certificate;
 mod host;
