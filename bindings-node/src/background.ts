@@ -1,6 +1,9 @@
 // Work that goes on after a call has returned: renewing grants, and trying a failed store again.
 import { monoMs } from "./time.js";
 
+/** A timer that is set for longer rings at once. */
+const LONGEST_MS = 2 ** 31 - 1;
+
 let waitUntil: ((work: Promise<unknown>) => void) | undefined;
 if (IS_WORKERD) {
   import("cloudflare:workers").then((workers) => (waitUntil = workers.waitUntil)).catch(() => {});
@@ -19,7 +22,7 @@ export function outliveRequest(work: Promise<unknown>): void {
  */
 export class Reminder {
   readonly #host: WeakRef<{ refill(): unknown }>;
-  /** When the timer that counts is due. These timers cannot be called off, and so others may run. */
+  #timer: ReturnType<typeof setTimeout> | undefined;
   #dueMs = Number.POSITIVE_INFINITY;
 
   constructor(host: { refill(): unknown }) {
@@ -31,16 +34,18 @@ export class Reminder {
     const dueMs = monoMs() + ms;
     // Jest's and Vitest's fake timers have a `clock`. The 1 allows for the rounding of `ms`.
     if (IS_WORKERD || "clock" in setTimeout || dueMs + 1 >= this.#dueMs) return;
+    clearTimeout(this.#timer);
     this.#dueMs = dueMs;
-    // Unlike `setTimeout`, this lets the process end in every runtime.
-    AbortSignal.timeout(ms).addEventListener("abort", () => {
-      if (this.#dueMs !== dueMs) return;
-      this.#dueMs = Number.POSITIVE_INFINITY;
-      try {
-        this.#host.deref()?.refill();
-      } catch {
-        // If the engine fails here, the next call meets the same fault and reports it.
-      }
-    });
+    this.#timer = setTimeout(() => this.#ring(), Math.min(ms, LONGEST_MS));
+    this.#timer.unref?.();
+  }
+
+  #ring(): void {
+    this.#dueMs = Number.POSITIVE_INFINITY;
+    try {
+      this.#host.deref()?.refill();
+    } catch {
+      // If the engine fails here, the next call meets the same fault and reports it.
+    }
   }
 }

@@ -1,4 +1,4 @@
-// The service as a store, through `fetch`. `docs/service.md` has the URL and the protocol.
+// The service as a store, through `fetch`. `docs/service-store.md` has the URL and the protocol.
 import type { Request } from "./engine.js";
 import { TickmintError } from "./errors.js";
 import { monoMs } from "./time.js";

@@ -27,6 +27,21 @@ test("Deno runs the addon if it may, and wasm with no permissions", async (t) =>
   await assert.rejects(run("deno", "run", "addon.js"), /--allow-ffi/);
 });
 
+test("a retry that is due later keeps neither Bun nor Deno alive", async (t) => {
+  const { run } = await project(t, {
+    "down.js": `import { Segments, uuid7 } from "tickmint";
+      let requests = 0;
+      const reserve = () => Promise.reject(new Error(String(requests++)));
+      globalThis.kept = new Segments({ store: { reserve }, timeoutMs: 50 });
+      await kept.nextIdAsync().catch(() => {});
+      for (const before = requests; requests === before; ) await new Promise((go) => setTimeout(go, 20));
+      const last = requests;
+      process.on("exit", () => console.log("ended", requests - last < 5, uuid7() < uuid7()));`,
+  });
+  assert.match(await run("bun", "down.js"), /ended true true/);
+  assert.match(await run("deno", "run", "down.js"), /ended true true/);
+});
+
 /** Bundles as Wrangler does. Two isolates run the worker, and share the first one's objects. */
 async function workerd(t, code) {
   const { run, start, write } = await project(t, { "worker.ts": code, "marks/.keep": "" });
