@@ -76,8 +76,8 @@ ORDER_AND_PROGRESS = [
         "open.sent_ms + u64::MAX / 2)",
     ),
     ("lent values count as issued", "core/src/api/generator.rs", "self.issuer.settle(used);", ""),
-    ("a stamp exceeds the last one", "core/src/issue/hlc.rs", ".max(self.next)\n", "\n"),
-    ("a stamp lies within its grant", "core/src/issue/hlc.rs", ".max(self.granted.start);", ";"),
+    ("a stamp exceeds the last one", "core/src/issue/hlc/mod.rs", ".max(self.next)\n", "\n"),
+    ("a stamp lies within its grant", "core/src/issue/hlc/mod.rs", ".max(self.granted.start);", ";"),
 ]
 
 REFILL, WATCH, SKIP, MARGIN = (
@@ -85,7 +85,7 @@ REFILL, WATCH, SKIP, MARGIN = (
 )
 CLAIMS, CLASSES = "core/src/issue/snowflake/claims.rs", "core/src/issue/snowflake/classes.rs"
 ORDERS, SEGMENTS = "core/src/issue/orders/fences.rs", "core/src/issue/segments/mod.rs"
-HLC, GENERATOR = "core/src/issue/hlc.rs", "core/src/api/generator.rs"
+HLC, GENERATOR = "core/src/issue/hlc/mod.rs", "core/src/api/generator.rs"
 
 REPEATS = [
     ("the history is read behind each grant", REFILL, " && alarm.holds(sight.history)", ""),

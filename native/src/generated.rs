@@ -145,9 +145,9 @@ impl Builder<Hlc> {
     }
 
     /// How far ahead a clock in use reserves. It rides out a store outage of three quarters of
-    /// this, and after a restart its stamps may be this far ahead. It is at most three quarters of
-    /// `max_drift_ms`. The default is that or 45 seconds, whichever is less, and 0 for a store on
-    /// the same device.
+    /// this. With a given `node`, its stamps may be this far ahead after a restart. It is at most
+    /// three quarters of `max_drift_ms`. The default is that or 45 seconds, whichever is less, and
+    /// 0 for a store on the same device.
     pub fn reserve_ahead_ms(self, reserve_ahead_ms: u64) -> Self {
         self.set("reserve_ahead_ms", Value::Int(reserve_ahead_ms.into()))
     }

@@ -152,10 +152,10 @@ options! {
     /// How far ahead of the clock a remote stamp may be. One that is further ahead fails with
     /// `drift_exceeded`, and changes nothing.
     MAX_DRIFT_MS = "max_drift_ms" for [Hlc], Millis, range 0..=hlc::END >> COUNTER_BITS, default 60_000;
-    /// How far ahead a clock in use reserves. It rides out a store outage of three quarters of this,
-    /// and after a restart its stamps may be this far ahead. It is at most three quarters of
-    /// `max_drift_ms`. The default is that or 45 seconds, whichever is less, and 0 for a store on
-    /// the same device.
+    /// How far ahead a clock in use reserves. It rides out a store outage of three quarters of this.
+    /// With a given `node`, its stamps may be this far ahead after a restart. It is at most three
+    /// quarters of `max_drift_ms`. The default is that or 45 seconds, whichever is less, and 0 for a
+    /// store on the same device.
     STAMPS_AHEAD_MS = "reserve_ahead_ms" for [Hlc], Millis, range 0..=DAY_MS;
 
     /// Vouches that all generators of the store run on this machine. A file store needs it on a

@@ -215,7 +215,7 @@ fn hlc(options: &mut Options, is_remote: bool) -> Result<hlc::Settings> {
     let max_drift_ms = options.number(MAX_DRIFT_MS)?;
     // A restarted clock goes on from the end of its grant, and peers must still take its stamps.
     let most_ms = max_drift_ms / 4 * 3;
-    let default_ms = if is_remote { most_ms.min(45_000) } else { 0 };
+    let default_ms = if is_remote { most_ms.min(hlc::USUAL_AHEAD_MS) } else { 0 };
     let reserve_ahead_ms = options.optional(STAMPS_AHEAD_MS)?.unwrap_or(default_ms);
     if reserve_ahead_ms > most_ms {
         let reason = "is over three quarters of the drift that is allowed, so other nodes could \

@@ -70,6 +70,8 @@ pub(crate) enum Purpose {
     Zone,
     /// HLC stamps.
     Stamps,
+    /// Raises the cover of clocks with random nodes.
+    Cover,
     /// The unused past of a worker number, or a step towards it.
     Backfill,
 }

@@ -121,6 +121,11 @@ pub fn holder(name: &str, worker: u64, unix_ms: u64, label: &str, is_again: bool
     key
 }
 
+/// Clocks of this name with random nodes may issue stamps up to this mark, as time reaches them.
+pub fn cover(name: &str) -> String {
+    format!("hlc-cover/{name}")
+}
+
 /// Where the backfills of a Snowflake name look for a worker number next.
 pub fn backfill(name: &str) -> String {
     format!("backfill/{name}")

@@ -137,17 +137,32 @@ fn a_clock_that_ran_slow_between_calls_still_gets_an_id_of_its_own_time() {
 
 #[test]
 fn a_restarted_clock_goes_on_above_its_stamps_and_within_the_drift_that_peers_allow() {
-    for mut site in sites(6).into_iter().skip(2) {
+    for (mut site, most_ms) in sites(6).into_iter().skip(2).zip([2500, 46_000]) {
         let mut last = 0;
         for _ in 0..50 {
             site.restart();
             for _ in 0..3 {
                 let stamp = site.call().0.unwrap();
                 assert!(std::mem::replace(&mut last, stamp) < stamp);
-                assert!((stamp >> 16) - site.wall_ms() <= 46_000);
+                assert!((stamp >> 16) - site.wall_ms() <= most_ms);
                 site.pass(1500);
             }
         }
+    }
+}
+
+#[test]
+fn a_new_clock_starts_above_covered_stamps_though_its_clock_or_the_stores_went_back() {
+    for (back_ms, store_back_ms) in [(5000, 0), (3_600_000, 0), (3_600_000, 3_600_000)] {
+        let mut site = Site::new(Kind::Hlc, &[], 11);
+        put_in_use(&mut site, 11_000);
+        site.pass(MINUTE_MS);
+        site.state = State::Silent;
+        site.pass(25_000);
+        let last = assert_prompt(&mut site);
+        site.restart();
+        (site.state, site.offset_ms, site.store_behind_ms) = (State::Up, -back_ms, store_back_ms);
+        assert!(site.call().0.unwrap() > last);
     }
 }
 

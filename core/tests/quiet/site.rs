@@ -25,6 +25,8 @@ pub struct Site {
     pub now_ms: u64,
     /// What is added to the generator's clock.
     pub offset_ms: i64,
+    /// What is taken off the store's clock.
+    pub store_behind_ms: u64,
     /// When each request was sent.
     pub sent_ms: Vec<u64>,
     /// Whether requests and timers are dropped when a call returns, as on an edge runtime.
@@ -59,6 +61,7 @@ impl Site {
             state: State::Up,
             now_ms: 0,
             offset_ms: 0,
+            store_behind_ms: 0,
             sent_ms: Vec::new(),
             is_cut_off,
             replies: VecDeque::new(),
@@ -129,7 +132,9 @@ impl Site {
         let (ms, reply) = match self.state {
             State::Up => (
                 Self::ROUND_TRIP_MS,
-                Ok(self.store.serve(operation, START_MS as u64 + self.now_ms)),
+                Ok(self
+                    .store
+                    .serve(operation, START_MS as u64 + self.now_ms - self.store_behind_ms)),
             ),
             State::Refusing => (1, Err(Failure::Passing(err!(StoreUnavailable, "refused")))),
             State::Silent => return,

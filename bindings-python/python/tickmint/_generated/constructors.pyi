@@ -210,9 +210,9 @@ class HlcOptions:
                 with `drift_exceeded`, and changes nothing. The default is 60,000 ms.
             reserve_ahead_ms:
                 How far ahead a clock in use reserves. It rides out a store outage of three quarters
-                of this, and after a restart its stamps may be this far ahead. It is at most three
-                quarters of `max_drift_ms`. The default is that or 45 seconds, whichever is less,
-                and 0 for a store on the same device.
+                of this. With a given `node`, its stamps may be this far ahead after a restart. It
+                is at most three quarters of `max_drift_ms`. The default is that or 45 seconds,
+                whichever is less, and 0 for a store on the same device.
             one_machine:
                 Vouches that all generators of the store run on this machine. A file store needs it
                 on a platform that replicates containers, such as Kubernetes. So does a browser's

@@ -6,7 +6,7 @@ use crate::values::is_name;
 
 const MAX_KEY: usize = 255;
 /// The first parts of all keys that Tickmint gives a meaning.
-const FAMILIES: [&str; 24] = [
+const FAMILIES: [&str; 25] = [
     "alarm",
     "backfill",
     "check",
@@ -16,6 +16,7 @@ const FAMILIES: [&str; 24] = [
     "format",
     "hlc",
     "hlc-ahead",
+    "hlc-cover",
     "holder",
     "order",
     "place",
@@ -127,9 +128,8 @@ impl<'a> Key<'a> {
             }
             ["doubt", ..] => (counter(numbered()?.0)?, Own::Doubt),
             ["stuck", ..] => (counter(rest)?, Own::Stuck),
-            ["place" | "hlc-ahead" | "backfill", name] | ["zone" | "holder", name, _, ..] => {
-                (name, Own::Note)
-            }
+            ["place" | "hlc-ahead" | "hlc-cover" | "backfill", name]
+            | ["zone" | "holder", name, _, ..] => (name, Own::Note),
             [first, ..] if !first.is_empty() && !FAMILIES.contains(&first) => {
                 return Some(Self::Foreign);
             }

@@ -178,9 +178,9 @@ extension Hlc {
   ///   - name: Keeps this generator apart from others on the store. Give each ID column a name of
   ///     its own. The default is `default`.
   ///   - reserveAheadMs: How far ahead a clock in use reserves. It rides out a store outage of
-  ///     three quarters of this, and after a restart its stamps may be this far ahead. It is at
-  ///     most three quarters of `max_drift_ms`. The default is that or 45 seconds, whichever is
-  ///     less, and 0 for a store on the same device.
+  ///     three quarters of this. With a given `node`, its stamps may be this far ahead after a
+  ///     restart. It is at most three quarters of `max_drift_ms`. The default is that or 45
+  ///     seconds, whichever is less, and 0 for a store on the same device.
   ///   - node: The name in the text form of stamps, and in the store key. Give each clock its
   ///     own. The default is a random one.
   ///   - last: A stamp to go on from.

@@ -29,10 +29,10 @@ public abstract class HlcOptions extends Options<Hlc.Builder> {
   }
 
   /**
-   * How far ahead a clock in use reserves. It rides out a store outage of three quarters of this,
-   * and after a restart its stamps may be this far ahead. It is at most three quarters of
-   * <code>max_drift_ms</code>. The default is that or 45 seconds, whichever is less, and 0 for a
-   * store on the same device.
+   * How far ahead a clock in use reserves. It rides out a store outage of three quarters of this.
+   * With a given <code>node</code>, its stamps may be this far ahead after a restart. It is at most
+   * three quarters of <code>max_drift_ms</code>. The default is that or 45 seconds, whichever is
+   * less, and 0 for a store on the same device.
    */
   public final Hlc.Builder reserveAhead(java.time.Duration reserveAhead) {
     return set("reserve_ahead_ms", reserveAhead);

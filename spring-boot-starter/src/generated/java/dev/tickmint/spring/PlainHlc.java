@@ -45,10 +45,10 @@ public abstract class PlainHlc {
   }
 
   /**
-   * How far ahead a clock in use reserves. It rides out a store outage of three quarters of this,
-   * and after a restart its stamps may be this far ahead. It is at most three quarters of
-   * 'max_drift_ms'. The default is that or 45 seconds, whichever is less, and 0 for a store on the
-   * same device.
+   * How far ahead a clock in use reserves. It rides out a store outage of three quarters of this.
+   * With a given 'node', its stamps may be this far ahead after a restart. It is at most three
+   * quarters of 'max_drift_ms'. The default is that or 45 seconds, whichever is less, and 0 for a
+   * store on the same device.
    */
   private java.time.Duration reserveAhead;
 

@@ -9,11 +9,17 @@
 //! one mark. Each starts from that mark and keeps it above its own stamps, which means that many
 //! such clocks push it no further than one does.
 //!
-//! A clock in use reserves `reserve_ahead_ms` ahead, to ride out an outage. Nothing tells its
-//! successor how much of that was used, so after a restart stamps may be that far ahead.
+//! A clock in use reserves `reserve_ahead_ms` ahead, to ride out an outage. With a given node that
+//! is a grant like any other, so after a restart stamps may be that far ahead. With a random node it
+//! is a [`cover`], which costs its successors a second.
 
-use alloc::{format, string::String, vec, vec::Vec};
+mod cover;
+
+use alloc::{format, string::String, vec::Vec};
 use core::{fmt::Write, ops::Range};
+
+use cover::Cover;
+pub(crate) use cover::USUAL_AHEAD_MS;
 
 use super::{
     call::{Call, Now, Output, Run},
@@ -54,6 +60,7 @@ pub(crate) struct Hlc {
     /// No stamp below this may be issued.
     next: u64,
     granted: Range<u64>,
+    cover: Cover,
     stored: bool,
     /// The mark of its key, or 0 before it has been read.
     known: u64,
@@ -79,6 +86,7 @@ impl Hlc {
             node: settings.node.clone().unwrap_or_else(|| format!("{random:016x}")),
             next: settings.last.map_or(0, |last| last + 1),
             granted: 0..if stored { 0 } else { END },
+            cover: Cover::default(),
             settings,
             stored,
             known: 0,
@@ -110,12 +118,17 @@ impl Hlc {
     fn keeping(&self, context: &Context<'_>) -> Option<(u64, u64)> {
         let keep_ms = self.settings.reserve_ahead_ms;
         let wall_ms = context.kept.filter(|_| keep_ms > 0)? as u64;
-        // A clock that is ahead of the store's must not push a shared mark further than others do.
-        let end_ms =
-            (wall_ms.min(context.store_ms + SKEW_MS) + keep_ms).max(wall_ms + self.ahead_ms);
-        let span_ms = end_ms - wall_ms;
+        let (held, end_ms) = match self.settings.node {
+            None => (self.cover.end, Cover::aim_ms(wall_ms, context, keep_ms)),
+            // The reach of a clock that is ahead of the store's stays within what peers allow.
+            Some(_) => {
+                let end_ms = wall_ms.min(context.store_ms + SKEW_MS) + keep_ms;
+                (self.granted.end, end_ms.max(wall_ms + self.ahead_ms))
+            }
+        };
+        let span_ms = end_ms.saturating_sub(wall_ms);
         let slack_ms = context.spread(span_ms / 6..span_ms / 5).max(self.ahead_ms / 2);
-        let due_in_ms = ((self.granted.end >> COUNTER_BITS) + slack_ms).saturating_sub(end_ms);
+        let due_in_ms = ((held >> COUNTER_BITS) + slack_ms).saturating_sub(end_ms);
         (end_ms < END >> COUNTER_BITS).then_some((end_ms, due_in_ms))
     }
 
@@ -160,6 +173,9 @@ impl Issuer for Hlc {
             (self.wall_ms, self.in_ms) = (wall_ms, 0);
         }
         self.first_ms.get_or_insert(wall_ms);
+        if self.granted.end > 0 {
+            self.granted.end = self.granted.end.max(self.cover.limit(turn.now.mono_ms));
+        }
         if stamp >= self.granted.end {
             self.need.1 = self.need.1.max(stamp);
             return Ok(self.need.0.state(call, turn));
@@ -194,7 +210,7 @@ impl Issuer for Hlc {
 
     fn forget(&mut self) {
         if self.stored {
-            (self.granted, self.issued) = (0..0, 0);
+            (self.granted, self.issued, self.cover.end) = (0..0, 0, 0);
             // It goes on from the shared mark, as a new clock would.
             self.known = if self.settings.node.is_none() { 0 } else { self.known };
         }
@@ -220,7 +236,9 @@ impl Issuer for Hlc {
             );
             health.warn(Concern::StampsAhead, reason).set(Figure::OffsetMs, lead_ms);
         }
-        health.runway_ms = self.stored.then(|| Self::drift_ms(self.granted.end + 0xffff, wall_ms));
+        health.runway_ms = self
+            .stored
+            .then(|| Self::drift_ms(self.granted.end.max(self.cover.end) + 0xffff, wall_ms));
     }
 
     fn stock(&self) -> u64 {
@@ -236,6 +254,7 @@ impl Asker for Hlc {
     fn ask(&mut self, context: &Context<'_>) -> Option<Ask> {
         let (dry, is_shared) =
             (self.need.0.count(context.mono_ms) > 0, self.settings.node.is_none());
+        self.next = self.next.max(self.cover.observe(context, self.settings.reserve_ahead_ms));
         let head = self.next.max(self.granted.start).max(if dry { self.need.1 } else { 0 });
         let floor = if is_shared { head } else { head.max(self.known) };
         let keeping = self.keeping(context);
@@ -243,10 +262,15 @@ impl Asker for Hlc {
         if !context.asking.is_empty() || floor >= END || !(dry || is_due || self.issued > 0) {
             return None;
         }
+        let kept_end = keeping.map_or(0, |(end_ms, _)| end_ms << COUNTER_BITS);
+        if is_shared && is_due && !dry {
+            let reservation = Reservation::raise(&keys::cover(context.name), kept_end);
+            return Some(Ask::grant(reservation, Purpose::Cover, 0));
+        }
+        let kept_end = if is_shared { 0 } else { kept_end };
         // A grant that is lost must end before the fence of the seam, which lies at this stamp.
         let covered = |reach_ms| (context.store_ms + SKEW_MS + reach_ms + 1) << COUNTER_BITS;
         let least = (floor + FIRST_BLOCK).max((self.wall_ms + self.ahead_ms) << COUNTER_BITS);
-        let kept_end = keeping.map_or(0, |(end_ms, _)| end_ms << COUNTER_BITS);
         let lead_ms = least.max(kept_end).saturating_sub(covered(0)).div_ceil(1 << COUNTER_BITS);
         let is_wild = lead_ms > self.settings.max_drift_ms.max(MAX_AHEAD_MS);
         let most = if is_wild { END } else { covered(self.reach_ms).max(least) };
@@ -277,14 +301,16 @@ impl Asker for Hlc {
     }
 
     fn answer(&mut self, answer: Answer<'_>, _meter: &mut Meter) {
-        if *answer.purpose == Purpose::Reach {
-            return self.reach_ms = self.reach_ms.max(answer.mark);
+        match answer.purpose {
+            Purpose::Reach => return self.reach_ms = self.reach_ms.max(answer.mark),
+            Purpose::Cover => return self.cover.end = answer.mark.min(END),
+            _ => {}
         }
         let grant = match self.settings.node {
             Some(_) => answer.grant,
             // The stamps of whoever had the mark before, such as its own last run, lie below it.
             None if self.known == 0 => Some(answer.old..answer.mark),
-            None => Some(self.granted.end..answer.mark),
+            None => Some(self.granted.end..answer.mark.max(self.granted.end)),
         };
         self.known = answer.mark;
         self.ahead_ms = (answer.latency_ms * 3).clamp(AHEAD_MS, MAX_AHEAD_MS);
@@ -296,11 +322,13 @@ impl Asker for Hlc {
     }
 
     fn fence_keys(&self, name: &str) -> Vec<String> {
-        vec![keys::reach(&self.key(name))]
+        let cover = self.settings.node.is_none().then(|| keys::cover(name));
+        [keys::reach(&self.key(name))].into_iter().chain(cover).collect()
     }
 
     fn fence(&mut self, seam: Seam, marks: &[u64]) {
         self.reach_ms = marks[0].clamp(REACH_MS, END >> COUNTER_BITS);
+        self.cover.found = marks.get(1).map_or(0, |&mark| mark.min(END));
         if seam.unix_ms > self.seam_ms {
             self.seam_ms = seam.unix_ms;
             // The store may have lost the record of a longer reach. A copy of a given node could
@@ -312,6 +340,6 @@ impl Asker for Hlc {
     }
 
     fn cross_seam(&mut self) {
-        self.known = 0;
+        (self.known, self.cover.end) = (0, 0);
     }
 }

@@ -1,0 +1,51 @@
+//! How clocks with random nodes stay ready without pushing each other ahead.
+//!
+//! If one of them raised the shared mark far ahead, every new clock would have to start there. So a
+//! clock in use raises a second mark, the *cover*. Below that it may issue any stamp that is no more
+//! than a second ahead of the store's time, and a new clock starts just above those.
+
+use crate::{
+    reserve::{SKEW_MS, ask::Context},
+    values::{COUNTER_BITS, MAX_MARK},
+};
+
+/// How far ahead of the store's time a covered stamp may be.
+const LEAD_MS: u64 = 1000;
+/// How far ahead a clock reserves by default. Others may have set the cover that far ahead.
+pub(crate) const USUAL_AHEAD_MS: u64 = 45_000;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Cover {
+    /// The stamp that this clock has raised the cover to.
+    pub end: u64,
+    /// The cover as it was found on the store, until the clock has gone past what that covered.
+    pub found: u64,
+    /// The store's time less the monotonic time. It errs towards the past.
+    offset_ms: u64,
+}
+
+impl Cover {
+    /// Takes in the store's time. Returns a stamp above all that other clocks issued under the cover.
+    pub fn observe(&mut self, context: &Context<'_>, keep_ms: u64) -> u64 {
+        self.offset_ms = context.store_ms.wrapping_sub(context.mono_ms);
+        let (found, now) = (core::mem::take(&mut self.found), self.present(context.mono_ms));
+        // A cover that is further ahead than any clock sets it shows that the store's time went back.
+        let went_back = found > now + ((keep_ms.max(USUAL_AHEAD_MS) + SKEW_MS) << COUNTER_BITS);
+        if went_back { found } else { found.min(now) }
+    }
+
+    /// The Unix time that the cover should reach while this clock reads `wall_ms`.
+    pub fn aim_ms(wall_ms: u64, context: &Context<'_>, keep_ms: u64) -> u64 {
+        wall_ms.min(context.store_ms) + keep_ms
+    }
+
+    /// The first stamp that is not covered now.
+    pub fn limit(self, mono_ms: u64) -> u64 {
+        self.end.min(self.present(mono_ms))
+    }
+
+    fn present(self, mono_ms: u64) -> u64 {
+        (self.offset_ms.wrapping_add(mono_ms) + LEAD_MS).min(MAX_MARK >> COUNTER_BITS)
+            << COUNTER_BITS
+    }
+}
