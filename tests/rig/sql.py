@@ -165,6 +165,8 @@ class Mysql(Sql):
     def __init__(self, folder):
         super().__init__(folder)
         self.options = ["--no-defaults", f"--datadir={self.folder / 'data'}", "--user=root"]
+        # A server that starts deletes the temporary tables that it finds, whoever made them.
+        self.options.append(f"--tmpdir={self.folder}")
         self.install()
 
     def install(self):

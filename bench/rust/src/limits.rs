@@ -48,12 +48,15 @@ pub fn run(file: &str) {
         tail_us(|| segments.next_id().unwrap())
     );
 
-    // A refill thread waits five seconds for more work, and may then have a last renewal to make.
+    // Those two are in use, and would go on renewing.
+    drop((snowflake, segments));
+    let once = Snowflake::builder().host_store(store.clone()).build().unwrap();
+    once.next_id().unwrap();
     thread::sleep(Duration::from_secs(12));
     let calls = store.1.load(Relaxed);
     thread::sleep(Duration::from_secs(2));
     let (threads, calls) = (status("Threads") - 1, store.1.load(Relaxed) - calls);
-    println!("limit\tIdle generators\t{threads} threads, {calls} store calls");
+    println!("limit\tA generator that was called once, 12 s later\t{threads} threads, {calls} store calls");
 
     let ids = Snowflake::builder().store(file).lanes(64).build().unwrap();
     let draw = |count: u64| (0..count).for_each(|_| _ = black_box(ids.next_id().unwrap()));
