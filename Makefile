@@ -18,7 +18,7 @@ NATIVE := $(CORE) native/Cargo.toml $(shell find native/src -name '*.rs')
 CLI := cli/Cargo.toml $(shell find cli/src -type f)
 
 include bindings-python/rules.mk bindings-wasm/rules.mk bindings-node/rules.mk
-include bindings-uniffi/rules.mk spring-boot-starter/rules.mk
+include bindings-uniffi/rules.mk spring-boot-starter/rules.mk docs.mk
 
 # It needs neither servers nor the command, and so builds without them.
 demo: build/python-build
@@ -116,5 +116,5 @@ bench: dist/tickmint servers bench-jvm bench-swift
 	$(TEST_BIN)/biome format --write docs/benchmarks.md
 
 clean:
-	rm -rf build dist target node_modules {bench,tests,tests/bundlers,tests/frameworks/migrators}/node_modules
+	rm -rf build dist target node_modules {bench,site,tests,tests/bundlers,tests/frameworks/migrators}/node_modules
 	rm -rf bindings-node/{dist,generated}

@@ -13,8 +13,8 @@ JS_INSTALLED := build/js-installed
 $(NPM_TOOLS): package-lock.json
 	npm ci --ignore-scripts --no-audit --no-fund
 
-build/tests-tools build/tests/bundlers-tools build/tests/frameworks/migrators-tools build/bench-tools: \
-		build/%-tools: %/package-lock.json
+build/tests-tools build/tests/bundlers-tools build/tests/frameworks/migrators-tools build/bench-tools \
+		build/site-tools: build/%-tools: %/package-lock.json
 	cd $* && npm ci --no-audit --no-fund
 	mkdir -p $(@D) && touch $@
 

@@ -12,7 +12,8 @@ $(VENV)/pip:
 	$(VENV)/pip install --quiet 'pip>=25.1'
 
 # One of the dependency groups of pyproject.toml.
-build/python-build build/python-test build/python-bench: build/python-%: pyproject.toml | $(VENV)/pip
+build/python-build build/python-test build/python-bench build/python-docs: \
+		build/python-%: pyproject.toml | $(VENV)/pip
 	$(VENV)/pip install --quiet --group $*
 	touch $@
 
@@ -28,7 +29,7 @@ build/python-installed: build/wheel-built
 	$(VENV)/pip install --quiet --force-reinstall --no-deps dist/*.whl
 	touch $@
 
-lint-python: build/python-test build/python-installed
+lint-python: build/python-test build/python-docs build/python-installed
 	$(VENV)/ruff format --check
 	$(VENV)/ruff check
 	$(VENV)/mypy

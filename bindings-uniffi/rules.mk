@@ -54,7 +54,7 @@ format-jvm: $(JAVA_FORMAT)
 test-jvm: build/jar-installed build/python-installed $(JAVA_25)
 	project=$$(mktemp -d) && trap 'rm -rf $$project' EXIT && \
 	cp -r tests/jvm/* conformance $$project && mkdir $$project/src/main && cp -r examples/jvm $$project/src/main/java && \
-	$(PYTHON) scripts/doc_code.py java docs/jvm.md $$project/src/main/java && \
+	$(PYTHON) scripts/doc_code.py java $$project/src/main/java docs/{quick-start,jvm}.md && \
 	PYTHON=$(VENV)/python JAVA_25=$(JAVA_25) TICKMINT_STATE_DIR=$$project/state \
 	mvn --batch-mode --no-transfer-progress --file $$project test
 
@@ -82,9 +82,10 @@ test-swift: swift
 	scripts/swift.sh swift format lint --strict --recursive $(SWIFT_FOLDERS)
 	rm -rf build/swift/{Sources,Tests} && mkdir -p build/swift/Sources/Docs && cp -r tests/swift/* build/swift
 	cp -r examples/swift build/swift/Sources/Replicas
-	$(PYTHON) scripts/doc_code.py swift docs/swift.md build/swift/Sources/Docs
+	$(PYTHON) scripts/doc_code.py swift build/swift/Sources/Docs docs/{quick-start,swift}.md
 	scripts/swift.sh swift test --package-path build/swift -Xswiftc -warnings-as-errors
-	for program in Replicas Docs; do scripts/swift.sh swift run --skip-build --package-path build/swift $$program; done
+	cd build/swift && rm -f ids.db* && \
+	for program in Replicas Docs; do ../../scripts/swift.sh swift run --skip-build $$program; done
 
 swift-if-present:
 	@if command -v swift >/dev/null; then $(MAKE) test-swift; \

@@ -1,14 +1,21 @@
-"""Writes the code of a page as a program: doc_code.py java|swift PAGE FOLDER."""
+"""Writes the code of some pages as one program: doc_code.py java|swift FOLDER PAGE..."""
 
 import re
 import sys
 from pathlib import Path
 
-language, page, folder = sys.argv[1:]
-blocks = re.findall(rf"^```{language}\n(.*?)^```", Path(page).read_text(), re.MULTILINE | re.DOTALL)
-lines = "".join(blocks).splitlines(keepends=True)
-imports = "".join(line for line in lines if line.startswith("import "))
-body = "".join(line for line in lines if not line.startswith("import "))
+language, folder, *pages = sys.argv[1:]
+imports = body = ""
+for page in pages:
+    text = Path(page).read_text("utf-8")
+    blocks = re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+    lines = "".join(blocks).splitlines(keepends=True)
+    imports += "".join(line for line in lines if line.startswith("import "))
+    statements = "".join(line for line in lines if not line.startswith("import "))
+    # Each page has a scope of its own, since they use the same names.
+    body += f"{'do ' * (language == 'swift')}{{\n{statements}}}\n"
 if language == "java":
     body = f"final class Docs {{ static void run() throws Exception {{\n{body}}} }}"
-Path(folder, "Docs.java" if language == "java" else "main.swift").write_text(imports + body)
+Path(folder, "Docs.java" if language == "java" else "main.swift").write_text(
+    imports + body, "utf-8"
+)

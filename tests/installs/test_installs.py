@@ -119,3 +119,5 @@ def test_cargo(repository):
     run("cargo", "add", "tickmint", "--git", repository)
     Path("src/main.rs").write_text(example("rust", "docs/rust.md"))
     run("cargo", "run")
+    Path("src/main.rs").write_text(example("rust", "docs/quick-start.md"))
+    assert re.search(r"^SO-\d{6}-\d{7}$", run("cargo", "run"), re.M)
