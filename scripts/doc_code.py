@@ -12,8 +12,9 @@ for page in pages:
     lines = "".join(blocks).splitlines(keepends=True)
     imports += "".join(line for line in lines if line.startswith("import "))
     statements = "".join(line for line in lines if not line.startswith("import "))
-    # Each page has a scope of its own, since they use the same names.
-    body += f"{'do ' * (language == 'swift')}{{\n{statements}}}\n"
+    # Pages use the same names, so the code of the earlier ones goes into a scope of its own.
+    scope = "do {" if language == "swift" else "{"
+    body = f"{scope}\n{body}}}\n{statements}" if body else statements
 if language == "java":
     body = f"final class Docs {{ static void run() throws Exception {{\n{body}}} }}"
 Path(folder, "Docs.java" if language == "java" else "main.swift").write_text(

@@ -77,7 +77,12 @@ ORDER_AND_PROGRESS = [
     ),
     ("lent values count as issued", "core/src/api/generator.rs", "self.issuer.settle(used);", ""),
     ("a stamp exceeds the last one", "core/src/issue/hlc/mod.rs", ".max(self.next)\n", "\n"),
-    ("a stamp lies within its grant", "core/src/issue/hlc/mod.rs", ".max(self.granted.start);", ";"),
+    (
+        "a stamp lies within its grant",
+        "core/src/issue/hlc/mod.rs",
+        ".max(self.granted.start);",
+        ";",
+    ),
 ]
 
 REFILL, WATCH, SKIP, MARGIN = (

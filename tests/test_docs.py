@@ -34,7 +34,8 @@ def programs():
 
 
 @pytest.mark.parametrize(("language", "code"), list(programs()))
-def test_code_in_the_docs_runs(language, code, folder):
+def test_code_in_the_docs_runs(language, code, folder, monkeypatch):
+    monkeypatch.setenv("TICKMINT_STORE", str(folder / "store.db"))
     program = folder / ("block.py" if language == "python" else "block.mjs")
     program.write_text(code)
     subprocess.run([*COMMANDS[language], program], check=True)
