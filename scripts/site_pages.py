@@ -33,11 +33,15 @@ def write(path: Path, text: str) -> None:
     path.write_text(text, "utf-8")
 
 
+def tracked(pattern: Path | str) -> list[Path]:
+    names = subprocess.check_output(["git", "ls-files", pattern], cwd=ROOT, text=True)
+    return [ROOT / name for name in names.splitlines()]
+
+
 def listing(source: Path) -> str:
     """A page that shows a file, or all the files of a folder. It is left out of the search."""
-    names = subprocess.check_output(["git", "ls-files", source], cwd=ROOT, text=True).splitlines()
     page = f"---\nsearch:\n  exclude: true\n---\n\n# `{source.relative_to(ROOT)}`\n"
-    for file in (ROOT / name for name in names):
+    for file in tracked(source):
         if file != source:
             page += f"\n## `{file.relative_to(source)}`\n"
         page += f"\n`````{file.suffix[1:] or 'text'}\n{file.read_text('utf-8')}\n`````\n"
@@ -76,7 +80,7 @@ def menu() -> list[object]:
 
 
 def main(folder: Path) -> None:
-    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *tracked("examples/*.md")]:
         copy(page, folder / "pages")
     shutil.copytree(ROOT / "docs/images", folder / "pages/docs/images")
     # An inline table of TOML differs from JSON only in this sign.

@@ -93,7 +93,7 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=name)
+@pytest.mark.parametrize("page", [*PAGES, *ROOT.glob("examples/*/*.md")], ids=name)
 def test_links_lead_to_a_file_and_a_heading(page):
     broken = [
         f"{path}#{anchor}"
