@@ -245,8 +245,9 @@ impl Cursor for CursorFile {
                 let map = self.map().map_err(|error| {
                     err!(
                         InvalidConfig,
-                        "worker alone needs the cursor file {}, which cannot be used: {error}. Set \
-                         TICKMINT_STATE_DIR to a writable directory, or give a store",
+                        "a worker number with no store keeps its place in the cursor file {}, \
+                         which cannot be used: {error}. Set TICKMINT_STATE_DIR to a writable \
+                         directory, or give a store",
                         self.place
                     )
                 })?;

@@ -80,7 +80,7 @@ impl Config {
             (Settings::Segments(own), Some(StoreLocation::Host | StoreLocation::Memory))
                 if own.fallback.is_some() =>
             {
-                Err(conflict(FALLBACK, "needs a store with a URL or path to bind it to"))
+                Err(conflict(FALLBACK, "needs a store that is a URL or a path"))
             }
             _ => Ok(Self {
                 name,

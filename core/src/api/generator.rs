@@ -359,8 +359,8 @@ impl Generator {
         let resumed = self.config.has_outside_store() && self.resumption.has_happened(system);
         if resumed {
             self.drop_reserved(seed());
-            let message =
-                "the clock leapt forward, as when a snapshot is resumed, so the stock was dropped";
+            let message = "the clock leapt forward, as when a snapshot is resumed, so the reserved \
+                           values were dropped";
             self.meter.note(false, format_args!("{message}"));
         }
         resumed

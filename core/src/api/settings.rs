@@ -53,7 +53,8 @@ impl Settings {
             Self::Snowflake(snowflake) => mode_without_store(snowflake, exclusive)?,
             Self::Hlc(_) => Mode::Local,
             _ => {
-                let remedy = "give store=\"ids.db\" or set TICKMINT_STORE";
+                let remedy = "give your database's URL as store or in TICKMINT_STORE, or \
+                              store=\"ids.db\" if there is only one machine";
                 return Err(
                     err!(InvalidConfig, "{kind} needs a store: {remedy}").about(&STORE.name)
                 );
@@ -95,7 +96,7 @@ fn snowflake(
     };
     let between = settings.layout.sequence.shift..settings.layout.time.shift;
     let (option, reason) = if exclusive && stored {
-        (EXCLUSIVE, "is for a worker number with no store; leave one of them out")
+        (EXCLUSIVE, "cannot be used with a store; leave one of the two out")
     } else if !stored && (lanes > 1 || settings.spare_ms > 0) {
         (if lanes > 1 { LANES } else { SPARE_MS }, "needs a store to claim numbers from")
     } else if lanes > pool_size {
@@ -168,9 +169,10 @@ fn mode_without_store(settings: &snowflake::Settings, exclusive: bool) -> Result
         (Worker::Any, _) => Err(err!(
             InvalidConfig,
             "a Snowflake has no default worker number, since a guessed one repeats IDs. Give \
-             one of: store=\"ids.db\" or another store, to have numbers claimed for you; \
-             worker=7, if no other machine or container has that number; worker=7 with \
-             exclusive, if no other process has it. TICKMINT_STORE and TICKMINT_WORKER work too"
+             one of: your database's URL as store (or store=\"ids.db\" on one machine), to have \
+             numbers claimed for you; worker=7, if no other machine or container has that \
+             number; worker=7 with exclusive, if no other process has it. TICKMINT_STORE and \
+             TICKMINT_WORKER work too"
         )
         .about(&WORKER.name)),
         (Worker::Among(_), None) => {

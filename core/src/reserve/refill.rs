@@ -494,7 +494,8 @@ pub(crate) fn no_answer(waited_ms: u64) -> Error {
 pub(super) fn unsettled() -> Error {
     err!(
         StoreUnavailable,
-        "the store does not keep what is written to it, or its history changes with every look"
+        "the store does not keep what is written to it, or its history keeps changing; check \
+         that all its hosts are one database"
     )
 }
 

@@ -41,7 +41,7 @@ pub(crate) fn check(settings: &Settings, mode: Mode, dated: &Dated) -> Result<()
         return refuse(dated.latest, format_args!("after the end of the layout"));
     }
     if layout.tick_at(earliest_ms) < settings.first_tick(settings.pool().start) {
-        let reason = format_args!("too early for an ID over the option above, so it may be in use");
+        let reason = format_args!("so early that its ID would not exceed the option 'above'");
         return refuse(dated.earliest, reason);
     }
     Ok(())

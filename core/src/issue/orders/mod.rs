@@ -151,7 +151,8 @@ impl Issuer for Numbers {
             if used * 5 >= max_serial * 4 {
                 let stem = fullest.stem.key();
                 let reason = format_args!(
-                    "80% of the period is used: {used} of {max_serial} serials for {stem}"
+                    "80% of the period is used: {used} of {max_serial} serials for {stem}; widen \
+                     the serial"
                 );
                 let facts = health.warn(Concern::PeriodLow, reason);
                 facts.set(Figure::Left, max_serial - used).set(Figure::Max, max_serial);

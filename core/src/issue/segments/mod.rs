@@ -240,7 +240,9 @@ impl Issuer for Segments {
         } else if left == 0 {
             health.down(&self.exhausted());
         } else if left <= size / 10 {
-            let reason = format_args!("90% of the range is used: {left} IDs are left");
+            let reason = format_args!(
+                "90% of the range is used: {left} IDs are left; widen the column and raise end"
+            );
             health.warn(Concern::RangeLow, reason).set(Figure::Left, left);
         }
     }

@@ -97,8 +97,8 @@ impl Snowflake {
             .with(Figure::RetryAtMs, retry_at_ms),
             (Source::Cursor(Some((worker, cursor))), _) if tick != self.lead_end() => err!(
                 ClockMovedBack,
-                "the clock reads {}, but the cursor of worker {worker} in {} is at {}; correct the \
-                 clock, wait, or use another number",
+                "the clock reads {}, but the cursor of worker {worker} in {} shows IDs up to {}; \
+                 correct the clock, wait, or use another number",
                 Iso(wall_ms),
                 cursor.place(),
                 Iso(layout.start_of(tick))
@@ -171,7 +171,7 @@ fn all_taken(claims: &Claims, layout: &Layout, until: u64) -> Error {
         err!(
             WorkersExhausted,
             "workers {start} to {last} are all taken until {free} at least; run fewer generators, \
-             widen the pool or lower {}",
+             allow more numbers or lower {}",
             Name("reserve_ahead_ms")
         )
     };

@@ -58,7 +58,8 @@ impl Resume {
             Self::Margin(_) if mark == 0 => {
                 return Err(err!(
                     InvalidArgument,
-                    "there is no mark for {name} to add a margin to; give a floor"
+                    "the store has no mark for {name} to add a margin to; check the name, or give \
+                     the floor itself"
                 ));
             }
             Self::Margin(margin) => mark.saturating_add(margin),
@@ -98,7 +99,8 @@ impl Floors {
             if seam.unix_ms == 0 || *serial > MAX_MARK {
                 return Err(err!(
                     InvalidArgument,
-                    "a serial's floor is below 2^63, and needs a seam; make one with tickmint store advance"
+                    "a serial's floor must be below 2^63, and can only follow a seam (a loss of \
+                     writes); record one with tickmint store advance"
                 ));
             }
             let [floor, given_for] = keys::serial_floor(name);
