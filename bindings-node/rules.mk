@@ -42,10 +42,15 @@ build/shop-node/package.json: $(TARBALL) $(wildcard examples/shop/node/*)
 	rm -rf $(@D) && mkdir -p $(@D) && cp -r examples/shop/node/. $(@D)
 	cd $(@D) && npm install --silent --no-save --no-audit --no-fund ../../$(TARBALL)
 
-build/playground/index.html: $(JS_BUILT) $(wildcard examples/playground/*)
+build/playground/index.html: $(JS_BUILT) $(shell find examples/playground examples/form-check -type f)
 	$(NPM_BIN)/esbuild examples/playground/{main.ts,style.css} --bundle --minify --format=esm \
 		--log-level=warning --outdir=$(@D)
 	cp examples/playground/index.html $@
+
+build/form-check/index.html: $(JS_BUILT) $(wildcard examples/form-check/*)
+	$(NPM_BIN)/esbuild examples/form-check/main.ts --bundle --minify --format=esm \
+		--log-level=warning --outdir=$(@D)
+	cp examples/form-check/index.html $@
 
 PORT ?= 8000
 playground: build/playground/index.html
@@ -57,7 +62,7 @@ lint-js: $(JS_INSTALLED) build/shop-node/package.json
 	$(TEST_BIN)/publint run --strict $(TARBALL)
 	$(TEST_BIN)/attw $(TARBALL)
 
-test-js: $(JS_INSTALLED) dist/tickmint build/playground/index.html
+test-js: $(JS_INSTALLED) dist/tickmint build/playground/index.html build/form-check/index.html
 	scripts/need.sh chromium chromium
 	cd tests && $(NODE_TEST) js/*.test.mjs
 

@@ -1,76 +1,99 @@
-// Checks an order number as it is typed.
-import { OrderFormat, type OrderNumber } from "tickmint/wasm";
-import { byId, colour, make, type Part, showError, showParts, showVerdict } from "./page.js";
-import { fieldName, say, type Word } from "./words.js";
+// Checks an order number against a template, as either is typed.
+import { OrderFormat, type OrderNumber, TickmintError } from "tickmint/wasm";
+import { CHINESE, ENGLISH } from "../form-check/messages.js";
+import { OrderField, type Verdict } from "../form-check/order-field.js";
+import {
+  byId,
+  clear,
+  colour,
+  connectChips,
+  make,
+  markFault,
+  type Part,
+  showChips,
+  showParts,
+  showVerdict,
+} from "./page.js";
+import { samplesOf } from "./samples.js";
+import { explainTemplate, type Piece, piecesOf } from "./template.js";
+import { fieldName, isChinese, say } from "./words/index.js";
 
-const SAMPLES: [Word, string][] = [
-  ["sampleValid", "2310 1514 0100 0012 342"],
-  ["sampleLetter", "2310 1514 O100 0012 342"],
-  ["sampleDate", "2313 1514 0100 0012 342"],
-  ["sampleSwap", "2310 1514 0100 0021 342"],
-  ["sampleSheet", "2.31015E+18"],
-];
-/** No number is longer, and a page of pasted text need not be shown again. */
-const LONGEST_ECHO = 256;
+/** How much of `2023-10-15 14:00` a date has, by its finest code. */
+const DATE_LENGTHS = Object.entries({ HH: 16, DD: 10, MM: 7, YY: 4 });
 
-const [input, template, echo] = [byId("order"), byId("template"), byId("order-echo")];
+const [input, template] = [byId("order"), byId<HTMLTextAreaElement>("template")];
+const field = new OrderField(input, byId("order-verdict"), { format: new OrderFormat() });
+/** Those of the last template that was right. */
+let samples = samplesOf(new OrderFormat());
 
-/** Colours the number by the parts of its template, and says what each holds. */
-function showOrder(order: OrderNumber): void {
+function dateOf({ period }: OrderNumber, pieces: Piece[]): string {
+  const codes = pieces.map(({ kind, name }) => (kind === "date" ? name : "")).join("");
+  const length = DATE_LENGTHS.find(([code]) => codes.includes(code))?.[1];
+  return String(period).replace("T", " ").slice(0, length);
+}
+
+/** Colours the number by the pieces of its template, and says what each holds. */
+function showPieces(order: OrderNumber): void {
+  const pieces = piecesOf(order.format);
   const parts = new Map<string, Part>();
-  let at = 0;
-  for (const [piece, name, width] of order.format.matchAll(/\{([^:}]+):?(\d*)\}|./g)) {
-    const isDate = !width && /^[YMDHm]+$/.test(name ?? "");
-    const length = isDate ? name.length : Number(width || 1);
-    const digits = order.text.slice(at, at + length);
-    at += length;
-    if (!name) {
-      echo.append(piece);
-      continue;
-    }
-    let [label, value] = [say("checkDigit"), `${digits} (${name})`];
-    if (isDate) [label, value] = [say("period"), String(order.period).replace("T", " ")];
-    else if (name === "serial") [label, value] = [say("serial"), String(order.serial)];
-    else if (width) [label, value] = [fieldName(name), String(order.fields[name])];
-    const className = parts.get(label)?.[2] ?? colour(parts.size);
-    parts.set(label, [label, value, className]);
-    echo.append(make("span", className, digits));
-  }
+  const spans = pieces.map(({ kind, name, start, end }) => {
+    const digits = order.text.slice(start, end);
+    if (kind === "literal") return digits;
+    // A date may stand in several pieces, and a field may have any name.
+    const key = kind === "field" ? `field ${name}` : kind;
+    const className = parts.get(key)?.[2] ?? colour(parts.size);
+    if (kind === "date") parts.set(key, [say("date"), dateOf(order, pieces), className]);
+    else if (kind === "field") parts.set(key, [fieldName(name), String(Number(digits)), className]);
+    else parts.set(key, [say("checkDigit"), `${digits} (${name})`, className]);
+    return make("span", className, digits);
+  });
+  byId("order-echo").replaceChildren(...spans);
   showParts("order-parts", [...parts.values()]);
 }
 
-/** Positions count code points. */
-function markFault(position: number): void {
-  const characters = [...input.value.slice(0, LONGEST_ECHO * 2)];
-  const [before, after] = [characters.slice(0, position), characters.slice(position + 1)];
-  echo.append(before.join(""), make("mark", "", characters[position]), after.join(""));
-}
-
-export function checkOrder(): void {
-  echo.replaceChildren();
-  showParts("order-parts", []);
-  let [format, order]: [OrderFormat?, OrderNumber?] = [];
-  try {
-    format = new OrderFormat(template.value);
-    order = format.parse(input.value);
-    showVerdict("order-verdict", "good", say("orderGood"));
-    showOrder(order);
-  } catch (error) {
-    const { position } = showError("order-verdict", error);
-    if (format && position !== undefined) markFault(position);
+function onVerdict(verdict: Verdict): void {
+  if (verdict.state === "valid") {
+    showPieces(verdict.order);
+    return;
   }
-  template.ariaInvalid = String(!format);
-  input.ariaInvalid = String(Boolean(format && !order && input.value));
+  clear("order-echo", "order-parts");
+  if (verdict.state === "invalid" && verdict.position !== undefined)
+    markFault("order-echo", input.value, verdict.position);
 }
 
-const standard = new OrderFormat().template;
-template.value = standard;
-for (const field of [input, template]) field.addEventListener("input", checkOrder);
-for (const [word, text] of SAMPLES) {
-  const button = byId("order-samples").appendChild(make("button", ""));
-  button.dataset.say = word;
-  button.addEventListener("click", () => {
-    [input.value, template.value] = [text, standard];
-    checkOrder();
-  });
+/** The template's format. If it has none, this shows why. */
+function readTemplate(): OrderFormat | undefined {
+  const text = template.value.trim();
+  clear("template-echo");
+  try {
+    const format = new OrderFormat(text);
+    showVerdict("template-verdict", "empty", "");
+    return format;
+  } catch (error) {
+    if (!(error instanceof TickmintError)) throw error;
+    const [message, length] = explainTemplate(text, error);
+    showVerdict("template-verdict", "invalid", message);
+    if (length) markFault("template-echo", text, error.position ?? 0, length);
+    return undefined;
+  }
 }
+
+/** With `follow`, a number that was a sample becomes the new template's sample of the same kind. */
+export function showOrder(follow = false): void {
+  const format = readTemplate();
+  template.ariaInvalid = String(!format);
+  byId("order-check").hidden = !format;
+  if (!format) return;
+  const shown = [...samples].find(([, text]) => text === input.value)?.[0];
+  samples = samplesOf(format);
+  input.placeholder = samples.get("sampleValid") as string;
+  if (follow && shown) input.value = samples.get(shown) ?? input.placeholder;
+  showChips(
+    "order-samples",
+    [...samples].map(([word, text]) => [say(word), text]),
+  );
+  field.update({ format, messages: isChinese() ? CHINESE : ENGLISH, onVerdict });
+}
+
+template.addEventListener("input", () => showOrder(true));
+connectChips("order-samples", input);

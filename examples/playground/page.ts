@@ -1,6 +1,7 @@
 // Writing to the page. Text only ever becomes text nodes.
-import { TickmintError } from "tickmint/wasm";
-import { explain } from "./words.js";
+
+/** No value is longer, and a page of pasted text need not be shown again. */
+const LONGEST_ECHO = 256;
 
 export function byId<T extends HTMLElement = HTMLInputElement>(id: string): T {
   return document.getElementById(id) as T;
@@ -8,9 +9,18 @@ export function byId<T extends HTMLElement = HTMLInputElement>(id: string): T {
 
 export function make(tag: string, className: string, ...children: (Node | string)[]): HTMLElement {
   const element = document.createElement(tag);
-  element.className = className;
+  if (className) element.className = className;
   element.append(...children);
   return element;
+}
+
+/** Leaves text that has not changed alone, so that it stays selected and is not spoken again. */
+export function setText(element: Element, text: string): void {
+  if (element.textContent !== text) element.textContent = text;
+}
+
+export function clear(...ids: string[]): void {
+  for (const id of ids) byId(id).replaceChildren();
 }
 
 /** The class that colours the field at `index`. */
@@ -21,23 +31,52 @@ export function colour(index: number): string {
 export type Part = [name: string, value: string, className?: string];
 
 export function showParts(id: string, parts: Part[]): void {
-  const item = ([name, value, className = ""]: Part) =>
-    make("div", className, make("dt", "", name), make("dd", "", value));
-  byId(id).replaceChildren(...parts.map(item));
+  const list = byId(id);
+  if (list.children.length !== parts.length)
+    list.replaceChildren(...parts.map(() => make("div", "", make("dt", ""), make("dd", ""))));
+  parts.forEach(([name, value, className = ""], index) => {
+    const item = list.children[index];
+    item.className = className;
+    setText(item.children[0], name);
+    setText(item.children[1], value);
+  });
 }
 
-/** A screen reader speaks each change, so one that changes nothing is left out. */
-export function showVerdict(id: string, tone: string, text: string, detail = ""): void {
-  const verdict = byId(id);
-  verdict.className = `verdict ${tone}`;
-  if (verdict.textContent === text + detail) return;
-  const note = Object.assign(make("small", "", detail), { lang: "en" });
-  verdict.replaceChildren(text, ...(detail ? [note] : []));
+export type State = "valid" | "doubtful" | "invalid" | "typing" | "empty";
+
+export function showVerdict(id: string, state: State, text: string): void {
+  byId(id).dataset.state = state;
+  setText(byId(id), text);
 }
 
-/** Shows a failure of Tickmint's, and passes on any other. */
-export function showError(id: string, error: unknown): TickmintError {
-  if (!(error instanceof TickmintError)) throw error;
-  showVerdict(id, error.code === "empty" ? "" : "bad", ...explain(error));
-  return error;
+/** Shows `text` again with its faulty part marked. Positions count code points. */
+export function markFault(id: string, text: string, position: number, length = 1): void {
+  const characters = [...text.slice(0, LONGEST_ECHO * 2)];
+  const cut = (start: number, end?: number): string => characters.slice(start, end).join("");
+  const end = position + length;
+  byId(id).replaceChildren(cut(0, position), make("mark", "", cut(position, end)), cut(end));
+}
+
+/** Sets a control as if the visitor had, so that its results and the address follow. */
+export function enter(control: HTMLElement & { value: string }, value: string): void {
+  control.value = value;
+  control.dispatchEvent(new Event("input", { bubbles: true }));
+}
+
+/** Shows a button for each choice. One that is there already is kept, and so keeps the focus. */
+export function showChips(id: string, chips: [label: string, value: string][]): void {
+  const row = byId(id);
+  while (row.children.length > chips.length) row.lastChild?.remove();
+  chips.forEach(([label, value], index) => {
+    const chip = row.children[index] ?? row.appendChild(make("button", ""));
+    Object.assign(chip, { type: "button", value });
+    setText(chip, label);
+  });
+}
+
+/** Has the chips in a row enter their values into `control`. */
+export function connectChips(id: string, control: HTMLElement & { value: string }): void {
+  byId(id).addEventListener("click", ({ target }) => {
+    if (target instanceof HTMLButtonElement) enter(control, target.value);
+  });
 }

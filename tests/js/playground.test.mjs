@@ -1,120 +1,60 @@
-// The playground, as `make playground` builds it. With SCREENSHOTS set, pictures go to that folder.
+// The playground as a whole page. With SCREENSHOTS set, pictures go to that folder.
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import axe from "axe-core";
-import { launch, serve } from "./chromium.mjs";
+import { open, origin, texts, verdict } from "./playground-page.mjs";
 
-const origin = await serve("../build/playground");
-const browser = await launch();
-after(() => browser.close());
+const PHONE = { viewport: { width: 320, height: 640 }, isMobile: true, hasTouch: true };
 
-async function open(t, options = {}) {
-  const page = await browser.newPage({ locale: "en-GB", ...options });
-  const errors = [];
-  page.on("pageerror", (error) => errors.push(error));
-  page.on("console", (line) => line.type() === "error" && errors.push(line.text()));
-  await page.clock.install({ time: 1_800_000_000_000 });
-  await page.goto(`${origin}/index.html`);
-  await page.clock.pauseAt(1_800_000_060_000);
-  t.after(() => page.close().then(() => assert.deepEqual(errors, [])));
-  return page;
-}
-
-const values = (page, list) => page.locator(`${list} dd`).allTextContents();
-
-test("an order number is checked as it is typed, and its fault is marked", async (t) => {
-  const page = await open(t);
-  assert.deepEqual(await values(page, "#order-parts"), [
-    "2023-10-15 14:00",
-    "1",
-    "0",
-    "1234",
-    "2 (luhn)",
+/** The language, every control that is kept, and every verdict. */
+const snapshot = (page) =>
+  page.evaluate(() => [
+    document.documentElement.lang,
+    ...[...document.querySelectorAll("main [name]")].map((control) => control.value),
+    ...[...document.querySelectorAll(".verdict, #code")].map((each) => each.textContent),
   ]);
-  await page.fill("#order", "");
-  await page.locator("#order").pressSequentially("2310 1514 O1");
-  assert.equal(await page.innerHTML("#order-echo"), '2310 1514 <mark class="">O</mark>1');
-  assert.equal(await page.getAttribute("#order", "aria-invalid"), "true");
-  for (const [sample, cause] of [
-    ["Month 13", /no such date/],
-    ["Swapped digits", /check digit/],
-    ["From a spreadsheet", /rounded/],
-  ]) {
-    await page.getByRole("button", { name: sample }).click();
-    assert.match(await page.textContent("#order-verdict"), cause);
-  }
-  await page.click("summary");
-  await page.fill("#template", "SO{YYYY}{MM}-{shop:3}{serial:4}");
-  await page.fill("#order", "so 202310 007 0042");
-  assert.equal(await page.textContent("#order-echo"), "SO202310-0070042");
-  assert.deepEqual(await values(page, "#order-parts"), ["2023-10-01 00:00", "7", "42"]);
+
+test("the address keeps the language and inputs, for a reload, a colleague and Back", async (t) => {
+  const page = await open(t);
+  const defaults = await snapshot(page);
+  await page.fill("#template", "SO-{YYYY}{serial:4}{damm}");
+  await page.fill("#order", "订单 #SO 2023 & 1234+5");
+  await page.fill("#id", "1800000000000000000");
+  await page.selectOption("#preset", "twitter");
+  await page.fill("#worker-bits", "8");
+  await page.fill("#epoch", "2024-02-29");
+  await page.selectOption("#code-language", "rust");
+  await page.fill("#back", "9000");
+  await page.click("#language");
+  await page.clock.runFor(200);
+  const [entered, address] = [await snapshot(page), await page.evaluate(() => location.href)];
+  assert.equal(new URL(address).search, "");
+  assert.match(await verdict(page, "order"), /^invalid/);
+
+  assert.deepEqual(await snapshot(await open(t, address)), entered);
+  await page.reload();
+  assert.deepEqual(await snapshot(page), entered);
+  await page.goto(`${origin}/form-check/index.html`);
+  await page.goBack();
+  assert.deepEqual(await snapshot(page), entered);
+  await page.goto(`${origin}/playground/index.html#lang=en`);
+  await page.getByRole("heading", { name: "Tickmint playground" }).waitFor();
+  assert.deepEqual(await snapshot(page), defaults);
+  await page.goBack();
+  await page.getByRole("heading", { name: "Tickmint 演练场" }).waitFor();
+  assert.deepEqual(await snapshot(page), entered);
 });
 
-test("an ID's bits are drawn by field", async (t) => {
-  const page = await open(t);
-  assert.match(await page.textContent("#id-verdict"), /2016-04-30 11:18:25.796/);
-  assert.deepEqual(await values(page, "#id-parts"), ["41944705796", "1", "0", "7"]);
-  assert.equal(BigInt(`0b${await page.textContent("#bits")}`), 175928847299117063n);
-  const widths = [0, 1, 2, 3].map((index) => page.locator(`#bits .c${index}`).count());
-  assert.deepEqual(await Promise.all(widths), [42, 5, 5, 12]);
-  await page.selectOption("#preset", "js-safe");
-  assert.match(await page.textContent("#id-verdict"), /not an ID of this layout/);
-  await page.fill("#id", "9007199254740991");
-  for (const name of await page.locator("#preset option").allTextContents()) {
-    await page.selectOption("#preset", name);
-    const used = await page
-      .locator("#id-parts div")
-      .evaluateAll((all) => all.map((each) => each.className));
-    assert.equal(new Set(used).size, Math.max(used.length, 2), name);
-  }
-});
-
-test("a layout shows its lifetime and capacity", async (t) => {
-  const page = await open(t);
-  assert.match(await page.textContent("#design-verdict"), /2089-09-06/);
-  assert.deepEqual((await values(page, "#design-facts")).slice(0, 4), [
-    "69.7 years",
-    "1,024",
-    "4,096,000",
-    "4,194,304,000",
-  ]);
-  for (const [field, text, verdict] of [
-    ["#time-bits", "30", /ended on 2020-01-13/],
-    ["#time-bits", "52", /more than 64 bits/],
-    ["#worker-bits", "0", /lasts until/],
-    ["#tick", "", /whole number/],
-  ]) {
-    await page.fill(field, text);
-    assert.match(await page.textContent("#design-verdict"), verdict);
-  }
-});
-
-test("the generator holds, refuses or changes number when the clock is set back", async (t) => {
-  const page = await open(t);
-  const verdict = () => page.textContent("#clock-verdict");
-  await page.fill("#back", "750");
-  assert.match(await verdict(), /Holding/);
-  await page.fill("#back", "4000");
-  assert.match(await verdict(), /clock_moved_back/);
-  await page.clock.runFor(5000);
-  assert.match(await verdict(), /worker 1023/);
-  const [, , refused, repeats] = await values(page, "#clock-facts");
-  assert.deepEqual([refused > 20, repeats], [true, "0"]);
-  await page.selectOption("#policy", "spare");
-  await page.clock.runFor(6000);
-  await page.fill("#back", "4000");
-  await page.clock.runFor(6000);
-  assert.match(await verdict(), /worker 102[012]/);
-  assert.deepEqual((await values(page, "#clock-facts")).slice(2), ["0", "0"]);
-});
-
-test("pasted markup stays text", async (t) => {
-  const page = await open(t);
-  const markup = '<img src=x onerror="window.ran=1"><b id="pasted">';
-  await page.fill("#order", markup);
-  assert.equal(await page.textContent("#order-echo"), markup);
-  await page.click("summary");
-  for (const field of ["#id", "#template"]) await page.fill(field, markup);
+test("markup stays text, from the address too, and unknown choices are passed over", async (t) => {
+  const markup = '<img src=x onerror="window.ran=1"><b id="pasted">%1';
+  const names = ["lang", "order", "id", "layout", "back", "policy", "tick", "epoch", "code"];
+  const page = await open(t, `#${new URLSearchParams(names.map((name) => [name, markup]))}&%`);
+  assert.deepEqual(await texts(page, "#order-echo, #id-echo"), [markup, markup]);
+  const chosen = ["#preset", "#back", "#policy", "#code-language"].map((id) => page.inputValue(id));
+  assert.deepEqual(await Promise.all(chosen), ["discord", "0", "refuse", "python"]);
+  assert.match(await verdict(page, "design"), /^invalid: Tick/);
+  await page.fill("#template", markup);
+  assert.equal(await page.textContent("#template-echo"), markup);
   assert.deepEqual(
     await page.evaluate(() => [window.ran, document.querySelector("img, #pasted")]),
     [undefined, null],
@@ -127,41 +67,83 @@ test("every control is reached and worked by keyboard", async (t) => {
   await page.keyboard.press("Enter");
   assert.equal(await page.textContent("h1"), "Tickmint 演练场");
   const reached = new Set();
-  for (let n = 0; n < 30 && !reached.has("pause"); n++) {
+  for (let n = 0; n < 80 && !reached.has("copy"); n++) {
     await page.keyboard.press("Tab");
     const name = await page.evaluate(
-      () => document.activeElement.id || document.activeElement.dataset.say,
+      () => document.activeElement.id || document.activeElement.textContent,
     );
     if (name === "back") await page.keyboard.press("End");
+    if (name === "template" || name === "fail-over") await page.keyboard.press("Enter");
     reached.add(name);
   }
-  assert.equal(
-    reached.size,
-    await page.locator("main :is(input, select, button, summary):visible").count(),
-  );
-  assert.match(await page.textContent("#clock-verdict"), /时钟回拨过多/);
-  await page.keyboard.press("Space");
-  const before = await values(page, "#clock-facts");
-  await page.clock.runFor(1000);
-  assert.deepEqual(await values(page, "#clock-facts"), before);
+  const controls = page.locator("main :is(input, textarea, select, button, summary):visible");
+  assert.equal(reached.size, await controls.count());
+  assert.match(await verdict(page, "clock"), /时钟回拨过多/);
+  assert.match(await verdict(page, "failover"), /重复了 0 个/);
+  assert.doesNotMatch(await page.inputValue("#template"), /\n/);
 });
 
-for (const [name, width, locale, colorScheme] of [
-  ["desktop", 1280, "en-GB", "light"],
-  ["phone", 320, "en-GB", "light"],
-  ["phone-zh", 390, "zh-CN", "dark"],
-]) {
-  test(`${name}: nothing overflows, and axe finds no fault`, async (t) => {
-    const page = await open(t, { viewport: { width, height: 800 }, locale, colorScheme });
-    assert.equal(await page.getAttribute("html", "lang"), locale === "zh-CN" ? locale : "en");
-    if (width < 1000) await page.fill("#order", "2310 1514 O100 0012 342");
-    for (const back of ["0", "750", "4000", "4000"]) {
-      await page.fill("#back", back);
-      await page.clock.runFor(3000);
+test("on a phone, the template box stays put and the keyboard fits the format", async (t) => {
+  const page = await open(t, "", PHONE);
+  const top = async () => (await page.locator("#template").boundingBox()).y;
+  assert.equal(await page.getAttribute("#order", "inputmode"), "numeric");
+  await page.locator("#template").focus();
+  const before = await top();
+  await page.fill("#template", "");
+  for (const character of "A{YY}{serial:4}") {
+    await page.keyboard.type(character);
+    assert.equal(await top(), before);
+  }
+  assert.equal(await page.getAttribute("#order", "inputmode"), "text");
+  await page.fill("#template", "{YY}-{serial:4}");
+  assert.equal(await page.getAttribute("#order", "inputmode"), "numeric");
+});
+
+/** Runs in the page. Names what is too small for a finger, or has text that is cut off. */
+function misfits() {
+  const pen = document.createElement("canvas").getContext("2d");
+  const shown = [...document.querySelectorAll("body *")].filter((each) => each.checkVisibility());
+  const isFaulty = (element) => {
+    const { width, height, right } = element.getBoundingClientRect();
+    if (element.matches("button, input, select, textarea") && Math.min(width, height) < 44)
+      return true;
+    if (element.matches("select")) {
+      pen.font = getComputedStyle(element).font;
+      // The padding and the arrow take the rest.
+      return [...element.options].some(({ text }) => pen.measureText(text).width > width - 42);
     }
-    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), width);
+    return right > innerWidth || element.scrollWidth > element.clientWidth + 1;
+  };
+  return shown.filter(isFaulty).map((element) => element.outerHTML.slice(0, 80));
+}
+
+for (const [name, options] of [
+  ["desktop", { viewport: { width: 1280, height: 800 } }],
+  ["desktop-zh", { viewport: { width: 1280, height: 800 }, locale: "zh-CN", colorScheme: "dark" }],
+  ["phone", PHONE],
+  ["phone-zh", { ...PHONE, locale: "zh-CN" }],
+]) {
+  test(`${name}: nothing is cut off or too small, and axe finds no fault`, async (t) => {
+    const page = await open(t, "", options);
+    assert.equal(await page.getAttribute("html", "lang"), options.locale ?? "en");
+    if (name !== "desktop") {
+      await page.click("summary");
+      await page.click("#order-samples button:nth-child(2)");
+      await page.click(`#id-samples button:nth-child(${name === "phone" ? 2 : 3})`);
+    }
+    await page.click("#fail-over");
+    for (const [back, ms] of [
+      ["0", 2500],
+      ["750", 2500],
+      ["4750", 4500],
+    ]) {
+      await page.fill("#back", back);
+      await page.clock.runFor(ms);
+    }
+    await page.locator("#back").blur();
     const folder = process.env.SCREENSHOTS;
     if (folder) await page.screenshot({ path: `${folder}/playground-${name}.png`, fullPage: true });
+    assert.deepEqual(await page.evaluate(misfits), []);
     await page.clock.resume();
     const { violations } = await page.evaluate(`${axe.source}; axe.run()`);
     assert.deepEqual(
