@@ -11,7 +11,7 @@ use crate::{
 const MAX_NUMBER: usize = 21;
 
 /// `RF`, two check digits, and the letters and digits of `number`, of which there are 1 to 21.
-/// Fails with `empty`, `bad_character` or `bad_length`.
+/// Fails with `empty`, `bad_character`, `bad_length` or `spreadsheet_damage`.
 ///
 /// ```
 /// assert_eq!(tickmint_core::creditor_reference("5390 0754 7034")?, "RF18539007547034");
@@ -45,6 +45,14 @@ fn letters_and_digits(text: &str, label_end: usize, head: &str) -> Result<String
         return Err(typed::too_long());
     }
     let (indent, body) = typed::unwrap_labelled(text, label_end);
+    let is_digits = |text: &&str| text.bytes().all(|byte| byte.is_ascii_digit());
+    let whole = typed::before_zero_fraction(body).filter(is_digits);
+    // Without its point, such text would be another number.
+    let is_rounded = typed::is_scientific(body) && body.contains(['.', ',', '+']);
+    if is_rounded || whole.is_some_and(|whole| whole.len() > typed::SPREADSHEET_DIGITS) {
+        return Err(typed::spreadsheet_damage());
+    }
+    let body = whole.unwrap_or(body);
     let mut plain = String::with_capacity(body.len());
     for (position, found) in typed::without_separators(indent, body) {
         let c = typed::fold(found).to_ascii_uppercase();

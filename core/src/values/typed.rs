@@ -62,21 +62,30 @@ pub(crate) fn without_separators(indent: usize, body: &str) -> impl Iterator<Ite
 ///
 /// A label has letters and no digits, and ends in `:`, `#` or `=`. Within the first `words_end`
 /// bytes, where the caller knows that the value has not begun, it may end as any word does.
+/// Markup and commands are no label, since programs store and show text that was found valid.
 pub(crate) fn unwrap_labelled(text: &str, words_end: usize) -> (usize, &str) {
     let (mut indent, mut start, mut has_letter) = (0, 0, false);
+    // A slash ends a word only in a link. Elsewhere it may belong to another format's prefix.
+    let (mut is_link, mut previous) = (false, '/');
     for (position, (index, found)) in text.char_indices().enumerate() {
         let (c, next) = (fold(found), index + found.len_utf8());
-        if c.is_ascii_digit() {
+        if matches!(c, '0'..='9' | '\0'..='\x1f' | '!' | '$' | '&' | ';' | '>' | '\\' | '|' | '}') {
             break;
         }
+        is_link |= c == '/' && previous == '/';
         // Chinese, Japanese and Korean words need no blank after them.
         let is_unspaced = matches!(c, '\u{3040}'..='\u{d7a3}');
         has_letter |= is_unspaced || matches!(c, 'A'..='Z' | 'a'..='z' | '\u{c0}'..='\u{1fff}');
         let opens = matches!(c, ' ' | '"' | '\'' | '`' | '#' | '=' | '(' | '[' | '{' | '<');
-        let ends_word = next <= words_end && (opens || is_unspaced || matches!(c, '.' | '/'));
+        let ends_word =
+            next <= words_end && (opens || is_unspaced || c == '.' || is_link && c == '/');
         if opens && index == start || has_letter && (ends_word || matches!(c, ':' | '#' | '=')) {
             (indent, start) = (position + 1, next);
         }
+        if c == '<' {
+            break;
+        }
+        previous = c;
     }
     let closes = |c| {
         matches!(

@@ -86,8 +86,10 @@ fn parse_typed(text: &str) -> Result<Uuid> {
     }
     let (indent, body) = typed::unwrap_number(text, 0);
     let digits = || typed::without_separators(indent, body);
-    // A UUID that has lost six digits still has its hyphens, and must not pass for a ULID.
-    let has_hyphen = body.chars().any(|c| typed::fold(c) == '-');
+    // A UUID that has lost six digits still has its hyphens or blanks, and must not pass for a ULID.
+    let is_hex = digits().all(|(_, c)| typed::fold(c).is_ascii_hexdigit());
+    let has_hyphen =
+        body.chars().any(|c| typed::fold(c) == '-' || is_hex && typed::is_separator(c));
     let count = digits().count();
     if count == ULID_LEN && !has_hyphen {
         return base32::read(&mut digits()).map(Uuid::from_u128);

@@ -51,11 +51,12 @@ impl OrderFormat {
 
     fn period_of(&self, when: Civil) -> Result<i64> {
         let Some(year) = self.date.first() else { return Ok(0) };
-        let (first, last) = if year.len() == 2 { (2000, 2099) } else { (1, 9999) };
+        // Unix seconds, or a year alone, that are taken for milliseconds lie in 1970.
+        let (first, last) = if year.len() == 2 { (2000, 2099) } else { (1971, 9999) };
         let fits = when.is_real() && (first..=last).contains(&when.year);
         let start = period_start(&date_parts(when)[..self.date.len()]).to_ms();
         start.filter(|_| fits).ok_or_else(|| {
-            err!(InvalidArgument, "when is {when}; use a real date in the years {first} to {last}")
+            err!(InvalidArgument, "when is {when}; use a real date, or Unix milliseconds, in the years {first} to {last}")
                 .about(&"when")
         })
     }
