@@ -1,7 +1,7 @@
 """The migration operations on each database, with every kind of reference to the key."""
 
 import pytest
-from django_project import append, manage, migrate, shell, start
+from django_project import append, manage, migrate, refusal, shell, start
 
 MODELS = """
 from django.contrib.contenttypes.fields import GenericForeignKey
@@ -200,3 +200,59 @@ def test_djangos_own_operations_keep_the_counter_clear_of_ids_too(folder):
         connection.cursor().execute("INSERT INTO orders_order DEFAULT VALUES")
         assert first < Order.objects.create().id < Order.objects.latest("id").id
     """)
+
+
+def test_a_column_of_numbers_is_not_taken_over_while_a_row_could_no_longer_be_saved(folder):
+    start("""
+        from django.db import models
+        class Order(models.Model):
+            number = models.CharField(max_length=9, null=True)
+    """)
+    migrate()
+    shell("""
+        for number in ("A-1", None, "", "A-2/b", "a-3"):
+            Order.objects.create(number=number)
+    """)
+
+    def propose(older):
+        field = f"OrderNumberField(older={older!r}, null=True)"
+        operations = f"AlterUniqueField('order', 'number', {field})"
+        text = MIGRATION.format(previous="0001_initial", operations=operations)
+        (folder / "orders/migrations/0002_older.py").write_text(text.replace("from orders", "#"))
+
+    propose(r"A-\d")
+    assert "ALTER TABLE" in manage("sqlmigrate", "orders", "0002")
+    message = refusal("migrate")
+    assert "order.number holds 'A-2/b', 'a-3', which" in message
+    assert "widen `older`" in message
+    propose(r"[Aa]-\d(/b)?")
+    manage("migrate")
+    manage("migrate", "orders", "0001")
+
+
+def test_a_table_of_history_may_copy_a_key_that_keeps_its_counter(folder):
+    # django-simple-history makes its models in this way.
+    start("""
+        import copy
+        from django.db import models
+        from tickmint.django import SnowflakeField
+
+        class Order(models.Model):
+            id = SnowflakeField(primary_key=True, auto=True, keep_counter=True)
+
+        key = copy.copy(Order._meta.pk)
+        key.primary_key = False
+
+        class History(models.Model):
+            id = key
+            history_id = models.AutoField(primary_key=True)
+    """)
+    migrate()
+    shell("""
+        key = Order.objects.create().id
+        assert [History.objects.create(id=key).id for _ in range(2)] == [key, key]
+    """)
+    append(
+        "orders/models.py", "class Wrong(models.Model):\n    n = SnowflakeField(keep_counter=True)"
+    )
+    assert "orders.Wrong.n: (tickmint.E002)" in refusal("check")

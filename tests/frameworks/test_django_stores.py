@@ -196,3 +196,21 @@ def test_no_runner_touches_a_real_store_or_leaves_anything_behind(folder, server
     assert server.marks(name) == {}
     assert not (folder / "real.db").exists()
     assert server.sql(f"SELECT datname FROM pg_database WHERE datname LIKE 'test_{name}%'") == []
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "os.environ |= {'TICKMINT_STORE': 'own.db', 'TICKMINT_WORKER': '3'}",
+        "os.environ |= {'TICKMINT_STORE': 'own.db', 'TICKMINT_WORKER': '3'}; TICKMINT = {}",
+        "tickmint.configure(store='own.db', worker=3); TICKMINT = {'order_numbers': {}}",
+    ],
+)
+def test_the_fields_do_not_compete_with_the_default_generator_for_its_worker(folder, setting):
+    start(MODELS)
+    configure(f"import os, tickmint\n{setting}")
+    shell("""
+        import tickmint, tickmint.django
+        ids = [draw() for draw in (tickmint.next_id, tickmint.django.next_id) * 20_000]
+        assert ids == sorted(set(ids))
+    """)

@@ -56,12 +56,18 @@ class SnowflakeField(_BigIntegerField):
     def __init__(
         self, *arguments: Any, auto: bool = False, keep_counter: bool = False, **options: Any
     ) -> None:
-        self.auto, self.keep_counter = auto, keep_counter
+        self.auto, self._keep_counter = auto, keep_counter
+        self._is_counter_misplaced = keep_counter and not options.get("primary_key")
         default = _not_yet if auto else next_id
         unique = not options.get("primary_key")
         super().__init__(
             *arguments, **{"default": default, "editable": False, "unique": unique, **options}
         )
+
+    @property
+    def keep_counter(self) -> bool:
+        # A table of history, such as django-simple-history's, copies the key as a plain column.
+        return self._keep_counter and self.primary_key
 
     def deconstruct(self) -> tuple[str, str, Sequence[Any], dict[str, Any]]:
         name, path, arguments, options = super().deconstruct()
@@ -73,7 +79,7 @@ class SnowflakeField(_BigIntegerField):
 
     def check(self, **options: Any) -> list[checks.CheckMessage]:
         found = super().check(**options)
-        if self.keep_counter and not self.primary_key:
+        if self._is_counter_misplaced:
             found.append(
                 checks.Error("keep_counter needs a primary key", obj=self, id="tickmint.E002")
             )

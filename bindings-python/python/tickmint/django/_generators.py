@@ -44,7 +44,7 @@ def _current_run() -> int | None:
 def generator() -> Snowflake:
     """The generator of every `SnowflakeField`."""
     run = _current_run()
-    if run is None and _default.configured and not hasattr(settings, "TICKMINT"):
+    if run is None and _default.configured and not _has_own_options():
         return _default.generator()
     ids: Snowflake = _made.get(Snowflake) or _made.setdefault(Snowflake, _snowflake(run))
     return ids
@@ -84,12 +84,20 @@ def _snowflake(run: int | None) -> Snowflake:
         return Snowflake(**_with_store(options, run) | dict(_section("test")))
     if options.get("worker") is not None and options.get("database") is None:
         return Snowflake(**{name: options[name] for name in options.keys() - {"database"}})
-    return Snowflake(**_with_store(options, run, "TICKMINT_STORE", "TICKMINT_WORKER"))
+    options = _with_store(options, run, "TICKMINT_STORE", "TICKMINT_WORKER")
+    # A second generator from the same variables would compete with the default one for its worker.
+    return Snowflake(**options) if options or _default.configured else _default.generator()
 
 
 def _section(name: str) -> Mapping[str, Any]:
     section: Mapping[str, Any] = getattr(settings, "TICKMINT", {}).get(name, {})
     return section
+
+
+def _has_own_options() -> bool:
+    """Whether `TICKMINT` describes the generator of IDs, which an empty one does too."""
+    setting = getattr(settings, "TICKMINT", _SECTIONS)
+    return not setting or any(name not in _SECTIONS for name in setting)
 
 
 def _options() -> dict[str, Any]:
@@ -98,7 +106,7 @@ def _options() -> dict[str, Any]:
     if not isinstance(setting, Mapping) and hasattr(settings, "TICKMINT"):
         raise _refuse('it must be a dict, such as {"database": "default"}')
     options = {name: value for name, value in (setting or {}).items() if name not in _SECTIONS}
-    if options or setting == {}:
+    if _has_own_options():
         return options
     if _default.configured:
         return dict(_default.configured[0])

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import islice
 from typing import Any
 
 from django.db import migrations
 
 from .._counters import lift_counter, lower_counter, resume_counter
+from .._fields import OrderNumberField
 from ._references import related_fields
 from ._steps import check_not_atomic, run_step
 
@@ -49,6 +51,9 @@ class AlterUniqueField(migrations.AlterField):
             return
         old = from_state.apps.get_model(app_label, self.model_name)._meta.get_field(self.name)
         new = model._meta.get_field(self.name)
+        is_taken_over = isinstance(new, OrderNumberField) and not isinstance(old, OrderNumberField)
+        if is_taken_over and not schema_editor.collect_sql:
+            _check_numbers(old, new, connection.alias)
         is_resized = old.rel_db_type(connection) != new.rel_db_type(connection)
         fields = [new, *related_fields(new)] if is_resized else [new]
         tables = [field.model._meta.db_table for field in fields if field.model._meta.managed]
@@ -68,6 +73,18 @@ class AlterUniqueField(migrations.AlterField):
                     schema_editor.execute(sql, None)
 
         _alter(schema_editor, model, list(dict.fromkeys(tables)), change)
+
+
+def _check_numbers(old: Any, new: OrderNumberField, alias: str) -> None:
+    """A row whose number the field refuses could not be saved, nor found if it is rewritten."""
+    values = old.model._base_manager.using(alias).order_by().values_list(old.attname, flat=True)
+    texts = (str(value) for value in values.iterator() if value not in (None, ""))
+    if strays := list(islice((text for text in texts if new.recognize(text) != text), 5)):
+        raise ValueError(
+            f"{old.model._meta.model_name}.{old.name} holds {', '.join(map(repr, strays))}, which "
+            "the new field would refuse or rewrite; correct such rows, or widen `older` in the "
+            "model and in this migration"
+        )
 
 
 def _modify_in_mysql(editor: Any, model: Any, old: Any, new: Any) -> None:
