@@ -112,7 +112,9 @@ function misfits() {
       // The padding and the arrow take the rest.
       return [...element.options].some(({ text }) => pen.measureText(text).width > width - 42);
     }
-    return right > innerWidth || element.scrollWidth > element.clientWidth + 1;
+    return (
+      right > document.documentElement.clientWidth || element.scrollWidth > element.clientWidth + 1
+    );
   };
   return shown.filter(isFaulty).map((element) => element.outerHTML.slice(0, 80));
 }
