@@ -36,7 +36,7 @@ max_count = 500
 @pytest.fixture
 def service(folder):
     (folder / "settings.toml").write_text(SETTINGS)
-    arguments = "--store", "ids.db", "--config", "settings.toml"
+    arguments = "--store", "ids.db", "--config", "settings.toml", "--names", "*"
     with Service(folder, *arguments, TICKMINT_TOKEN=TOKEN) as service:
         yield service
 
@@ -123,13 +123,26 @@ def test_a_generator_with_a_wrong_name_does_not_hold_up_the_others_of_its_proces
     assert None not in drawn[::2]
 
 
-def test_the_services_own_token_reaches_only_the_names_that_it_serves(folder):
-    (folder / "settings.toml").write_text('[segments.a]\n[segments.b]\nstore = "other.db"')
+@pytest.mark.parametrize("text", ["", "[segments.default]", f"token = '{TOKEN}'", "names = []"])
+def test_a_service_is_no_store_unless_its_settings_ask_for_that(text, folder):
+    (folder / "settings.toml").write_text(text)
     with Service(folder, "--store", "ids.db", "--config", "settings.toml") as service:
-        assert Segments(store=service.url(""), name="a").next_id() > 1
-        for name in "b", "c":
+        assert service.ask("/v1/segments/default")[0] == 200
+        assert post(service, {"look": []})[0] == 404
+        with fails("store_unavailable", "--store-only, or with --names"):
+            Segments(store=service.url()).next_id()
+
+
+@pytest.mark.parametrize("names", [[], ["c"]])
+def test_the_services_own_token_reaches_only_the_names_that_it_is_given(names, folder):
+    (folder / "settings.toml").write_text(f"names = {names}" * len(names) + SETTINGS)
+    arguments = "--store", "ids.db", "--config", "settings.toml", "--segments", "a"
+    with Service(folder, *arguments, TICKMINT_TOKEN=TOKEN) as service:
+        for name in names:
+            assert Segments(store=service.url(), name=name).next_id() == 1
+        for name in "a", "b", "web":
             with fails("invalid_config", f"may not use the name {name}"):
-                Segments(store=service.url(""), name=name).next_id()
+                Segments(store=service.url(), name=name).next_id()
 
 
 def test_a_wild_clock_is_refused_and_spoils_nothing(service):
@@ -157,7 +170,9 @@ def test_a_wrong_token_fails_for_good_and_no_token_is_shown(service):
             Segments(store=url, timeout_ms=300).next_id()
         shown.append(repr(caught.value))
     shown.append(tickmint("doctor", "--store", service.url(wrong), status=1))
-    shown += [(service.folder / "log").read_text(), service.ask("/metrics")[1]]
+    refused = tickmint("next", "--store", service.url(wrong), status=2)
+    assert "before the host, between : and @" in refused
+    shown += [refused, (service.folder / "log").read_text(), service.ask("/metrics")[1]]
     assert not [text for text in shown for token in ("hunter2", TOKEN, WEB) if token in text]
 
 
@@ -190,6 +205,9 @@ def test_a_bad_request_gets_a_4xx_and_changes_no_key(service):
     assert "version 1" in post(service, look, version=2)[1]["error"]["message"]
     for operations in [], [number], [{"delete": ["a"]}], [look] * 257, [{"look": ["a"] * 4097}]:
         assert post(service, *operations)[0] == 400
+    listing = {"list": "zone/"}
+    assert post(service, listing, token=WEB)[0] == 200
+    assert "only operation" in post(service, listing, listing, token=WEB)[1]["error"]["message"]
     assert service.ask("/v1/store", "POST", body="[" * 9000)[0] == 400
     assert service.ask("/v1/store", "POST", headers={"Content-Length": "999999"})[0] == 413
     assert service.ask("/v1/store")[0] == 405
@@ -206,7 +224,7 @@ def test_only_the_pages_of_the_given_origins_are_let_in(service, folder):
 
     assert preflight("https://shop.example") == (200, "https://shop.example")
     assert preflight("https://shop.example.test") == (403, None)
-    with Service(folder / "open", "--store", "ids.db") as anonymous:
+    with Service(folder / "open", "--store", "ids.db", "--store-only") as anonymous:
         page = {"Origin": "https://shop.example"}
         assert post(anonymous, {"look": []}, token=None, headers=page)[0] == 403
         assert post(anonymous, {"look": []}, token=None)[0] == 200
@@ -224,6 +242,7 @@ def test_only_the_pages_of_the_given_origins_are_let_in(service, folder):
         (["--allow-anonymous"], SETTINGS, "past the limits"),
         (["--store-only", "--segments", "a"], "", "name none"),
         (["--origins", "shop.example"], "", "SCHEME://HOST"),
+        (["--origins", "https://shop.example"], "", "origins are for a store"),
         ([], "max_count = 0", "max_count is 0"),
     ],
 )

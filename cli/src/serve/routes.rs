@@ -147,7 +147,7 @@ impl Service {
             }
             [Some("v1"), Some("store"), None, ..] => refuse(
                 StatusCode::NOT_FOUND,
-                "this service is no store; start it with --store and a file or a server's URL",
+                "this service is no store; start it with --store-only, or with --names and its clients' names",
             ),
             [Some("health"), None, ..] => allow("GET, HEAD").map(|()| self.health(authorised)),
             [Some("metrics"), None, ..] => allow("GET, HEAD").map(|()| self.metrics()),

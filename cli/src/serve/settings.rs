@@ -1,6 +1,7 @@
 //! The service's settings. A flag comes before the environment, and that before the file.
 
 use std::{
+    collections::HashSet,
     env,
     net::{SocketAddr, ToSocketAddrs},
     path::PathBuf,
@@ -62,7 +63,7 @@ pub struct Arguments {
     #[arg(long, env = "TICKMINT_STORE_ONLY", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     #[arg(value_name = "BOOL", value_parser = clap::builder::BoolishValueParser::new())]
     store_only: Option<bool>,
-    /// The names for which --token may use the service as a store, or * [default: those of the generators, or all if none is named]
+    /// The names for which --token may use the service as a store, or * [default: all with --store-only, or else none]
     #[arg(long, env = "TICKMINT_NAMES", value_name = "NAMES", value_delimiter = ',')]
     names: Option<Vec<String>>,
     /// The most segment IDs or serials that a client may reserve at once [default: 1000000]
@@ -198,7 +199,7 @@ fn generators(arguments: &mut Arguments, file: &mut Table) -> Result<Vec<Generat
         })
     };
     let generators: Vec<Generator> = tables.into_iter().map(make).collect::<Result<_>>()?;
-    let mut names = std::collections::HashSet::new();
+    let mut names = HashSet::new();
     let mut all = generators.iter().flat_map(|each| {
         each.names.iter().map(|name| (each.driver.config().kind().as_str(), name))
     });
@@ -210,33 +211,26 @@ fn generators(arguments: &mut Arguments, file: &mut Table) -> Result<Vec<Generat
     }
 }
 
-/// The service as a store, if it has one that all its instances can share.
+/// The service as a store. It needs one behind it that all its instances can share.
 fn store(
     flags: &Flags,
     generators: &[Generator],
-    tokens: impl FnOnce(Option<Vec<String>>) -> Result<Vec<Token>>,
+    tokens: Vec<Token>,
     origins: Origins,
-) -> Result<Option<Store>> {
+) -> Result<Store> {
     // A generator that is never called checks the store's text and the layout, as any other would.
     let given = flags.of(Kind::Snowflake).filter(|(name, _)| *name != "worker");
     let sample = flags.store.as_ref().map(|_| options::driver(Kind::Snowflake, given, false));
     let sample = sample.transpose()?;
     let location = sample.as_ref().and_then(|sample| sample.config().store.as_ref());
-    let named = || generators.iter().filter(|each| each.is_named).map(|each| each.driver.config());
-    // A name that counts on another store must not count on this one too.
-    let is_elsewhere = |name| {
-        named().any(|own| own.name == name && own.store.is_some() && own.store.as_ref() != location)
-    };
-    let names = named().map(|own| &*own.name).filter(|&name| !is_elsewhere(name)).map(Into::into);
-    let tokens = tokens(named().next().map(|_| names.collect()))?;
-    let configs = named().chain(sample.iter().map(Driver::config));
+    let named = generators.iter().filter(|each| each.is_named).map(|each| each.driver.config());
+    let configs = named.chain(sample.iter().map(Driver::config));
     let layouts = configs.filter_map(|config| config.layout().cloned()).collect();
     match location.map(|location| Gateway::new(location, layouts)).transpose()?.flatten() {
-        Some(gateway) => Ok(Some(Store::new(gateway, tokens, origins))),
-        None if generators.is_empty() || tokens.iter().any(|token| token.label != "default") => {
+        Some(gateway) => Ok(Store::new(gateway, tokens, origins)),
+        None => {
             Err(err!(InvalidConfig, "to serve as a store, give --store a file or a server's URL"))
         }
-        None => Ok(None),
     }
 }
 
@@ -258,24 +252,28 @@ impl Settings {
             .transpose()?;
         let mut limits = tokens::limits(&mut file, Limits::default())?;
         limits.max_count = arguments.max_count.unwrap_or(limits.max_count);
-        let mut limited = tokens::read_all(&mut file, &limits)?;
-        let is_open = token.is_none() && limited.is_empty();
+        let mut tokens = tokens::read_all(&mut file, &limits)?;
+        let is_open = token.is_none() && tokens.is_empty();
         let names = arguments.names.or(take!(file, "names", "a list of names"));
         let origins = arguments.origins.or(take!(file, "origins", "a list of origins"));
-        let origins = Origins::new(origins.unwrap_or_default())?;
-        let tokens = |served| {
-            let names = names.map_or(served, tokens::names);
-            if is_open || token.is_some() {
-                limited.push(Token::new("default", token.clone(), Limits { names, ..limits })?);
-            }
-            let secrets: std::collections::HashSet<_> =
-                limited.iter().map(|token| &token.secret).collect();
-            match secrets.len() == limited.len() {
-                true => Ok(limited),
-                false => Err(err!(InvalidConfig, "two tokens have the same secret")),
-            }
+        // Whoever may reserve for a name may also use it up, so that is never a default.
+        let names = match names {
+            Some(listed) => tokens::names(listed),
+            None if generators.is_empty() => None,
+            None => Some(Vec::new()),
         };
-        let store = store(&arguments.flags, &generators, tokens, origins)?;
+        let is_a_store = generators.is_empty() || !tokens.is_empty() || names != Some(Vec::new());
+        let has_origins = origins.as_ref().is_some_and(|origins: &Vec<String>| !origins.is_empty());
+        let origins = Origins::new(origins.unwrap_or_default())?;
+        if is_open || token.is_some() {
+            tokens.push(Token::new("default", token.clone(), Limits { names, ..limits })?);
+        }
+        let secrets: HashSet<_> = tokens.iter().map(|token| &token.secret).collect();
+        if secrets.len() < tokens.len() {
+            return Err(err!(InvalidConfig, "two tokens have the same secret"));
+        }
+        let store = is_a_store.then(|| store(&arguments.flags, &generators, tokens, origins));
+        let store = store.transpose()?;
         let anonymous =
             arguments.allow_anonymous.or(take!(file, "allow_anonymous", "true or false"))
                 == Some(true);
@@ -290,6 +288,8 @@ impl Settings {
                 InvalidConfig,
                 "there is no setting '{name:.64}'; a generator's options go in its table, such as [snowflake.default]"
             ))
+        } else if has_origins && !is_a_store {
+            Err(err!(InvalidConfig, "origins are for a store; give store_only, names or [tokens]"))
         } else if anonymous && token.is_none() && !is_open {
             Err(err!(InvalidConfig, "allow_anonymous would let anyone past the limits of [tokens]"))
         } else if is_open && !anonymous && !listen.ip().is_loopback() {

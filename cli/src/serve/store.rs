@@ -99,7 +99,7 @@ impl Store {
         let is_it =
             |token: &Token| token.secret.as_ref().is_none_or(|own| tokens::is_given(headers, own));
         let Some(index) = self.tokens.iter().position(is_it) else {
-            let message = "the token is missing or wrong; write the URL as https://:TOKEN@HOST";
+            let message = "the token is missing or wrong; in a store's URL, put it before the host, between : and @";
             return refuse(StatusCode::UNAUTHORIZED, message);
         };
         let token = &self.tokens[index];

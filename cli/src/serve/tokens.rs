@@ -62,10 +62,11 @@ pub fn limits(table: &mut Table, mut defaults: Limits) -> Result<Limits> {
         ("max_count", &mut defaults.max_count),
         ("max_per_minute", &mut defaults.max_per_minute),
         ("max_ahead_ms", &mut defaults.max_ahead_ms),
-        ("max_keys_per_hour", &mut defaults.max_keys_per_hour),
     ] {
         *limit = take!(table, name, "a whole number").unwrap_or(*limit);
     }
+    defaults.max_keys_per_hour =
+        take!(table, "max_keys_per_hour", "a whole number").or(defaults.max_keys_per_hour);
     Ok(defaults)
 }
 

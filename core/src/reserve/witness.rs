@@ -22,6 +22,8 @@ const MAX_MARKS: usize = 100_000;
 const MAX_WATCHES: usize = 8;
 /// The store's activity is noted no more often than this.
 const ACTIVITY_MS: u64 = 1000;
+/// Pruning moves the alarm first, and has deleted its keys within this time.
+const PRUNING_MS: u64 = 3_600_000;
 
 /// A kind of lock, which the core cannot bring itself. None is held while the store is called.
 pub trait Lock {
@@ -53,10 +55,19 @@ struct Memory {
     view: Option<View>,
     /// The store's time at the latest look, and the monotonic time then.
     looked: (u64, u64),
+    /// The monotonic time at which the alarm was found to have moved.
+    moved_ms: u64,
     /// The highest marks that writes have found or left since the alarm last moved.
-    marks: Map<String, u64>,
+    marks: Map<String, Mark>,
     /// Whether one of those has since been found lower.
     went_back: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Mark {
+    value: u64,
+    /// Whether it was seen so long after the alarm moved that no pruning was under way.
+    is_lasting: bool,
 }
 
 impl Memory {
@@ -86,7 +97,7 @@ impl<L: Lock> Witness<L> {
 
     /// What the mark of `key` is at least, unless the store has lost writes.
     pub fn mark(&self, key: &str) -> u64 {
-        L::with(&self.0, |memory| memory.marks.get(key).copied().unwrap_or(0))
+        L::with(&self.0, |memory| memory.marks.get(key).map_or(0, |mark| mark.value))
     }
 
     /// Reads `keys`. Whatever the store has not recorded is recorded first.
@@ -118,8 +129,9 @@ impl<L: Lock> Witness<L> {
             // Another request may have brought a later view in the meantime.
             let alarm = memory.alarm();
             if alarm == known.map(|known| known.alarm) && alarm != Some(view.alarm) {
+                let (looked, moved_ms) = (memory.looked, (visit.mono_ms)());
                 *memory =
-                    Memory { view: Some(view.clone()), looked: memory.looked, ..Memory::default() };
+                    Memory { view: Some(view.clone()), looked, moved_ms, ..Memory::default() };
             }
         });
         Ok(view)
@@ -135,11 +147,21 @@ impl<L: Lock> Witness<L> {
         if self.known(0).is_none() {
             self.look(visit, &[])?;
         }
-        let (alarm, known): (_, Vec<_>) = L::with(&self.0, |memory| {
+        let (alarm, is_lasting, known): (_, _, Vec<_>) = L::with(&self.0, |memory| {
             let known = reservations.iter().map(|each| memory.marks.get(&each.key).copied());
-            (memory.alarm(), known.collect())
+            let is_lasting = (visit.mono_ms)() > memory.moved_ms + PRUNING_MS;
+            (memory.alarm(), is_lasting, known.map(Option::unwrap_or_default).collect())
         });
         let results = visit.store.reserve_all(reservations);
+        let (mut pruned, mut is_lower) = (Vec::new(), false);
+        for ((each, result), known) in reservations.iter().zip(&results).zip(known) {
+            if result.as_ref().is_ok_and(|&old| old < known.value) {
+                match !known.is_lasting && may_be_pruned(visit.store, &each.key)? {
+                    true => pruned.push(&each.key),
+                    false => is_lower = true,
+                }
+            }
+        }
         let went_back = L::with(&self.0, |memory| {
             if memory.alarm() != alarm {
                 return false;
@@ -147,12 +169,14 @@ impl<L: Lock> Witness<L> {
             if memory.marks.len() > MAX_MARKS {
                 memory.marks.clear();
             }
+            pruned.into_iter().for_each(|key| _ = memory.marks.remove(key));
+            memory.went_back |= is_lower;
             for (index, each) in reservations.iter().enumerate() {
                 let Ok(old) = results[index] else { continue };
-                memory.went_back |= Some(old) < known[index];
                 if watched[index] {
                     let mark = memory.marks.entry(each.key.clone()).or_default();
-                    *mark = each.new_mark(old).unwrap_or(old).max(*mark);
+                    *mark =
+                        Mark { value: each.new_mark(old).unwrap_or(old), is_lasting }.max(*mark);
                 }
             }
             memory.went_back
@@ -180,6 +204,16 @@ impl<L: Lock> Witness<L> {
     pub fn announce(&self, visit: Visit<'_>) -> Result<()> {
         move_alarm(visit.store).map(drop)
     }
+}
+
+/// Whether `key` is an order key of a name and length that have been pruned. Its period cannot be
+/// told without the format.
+fn may_be_pruned(store: &dyn Marks, key: &str) -> Result<bool> {
+    let ["order", name, length, _] = key.splitn(4, '/').collect::<Vec<_>>()[..] else {
+        return Ok(false);
+    };
+    let Ok(length) = length.parse() else { return Ok(false) };
+    Ok(store.reserve(&Reservation::read(&keys::pruned(name, length)))? > 0)
 }
 
 /// Whether this is how a generator announces a floor that it has raised.

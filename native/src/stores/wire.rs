@@ -86,6 +86,10 @@ pub fn read_request(body: &[u8]) -> Result<(Vec<Query>, Duration)> {
             "a request has 1 to {MAX_OPERATIONS} operations, and looks at {MAX_KEYS} keys at most"
         ));
     }
+    // A reply is held whole until it is sent, and each list may be as large as a name's keys.
+    if queries.len() > 1 && queries.iter().any(|query| matches!(query, Query::List(_))) {
+        return Err(err!(InvalidArgument, "a list must be the only operation of its request"));
+    }
     let timeout_ms = request["timeout_ms"].as_f64().map_or(DEFAULT_TIMEOUT_MS, |ms| ms as u64);
     Ok((queries, Duration::from_millis(timeout_ms.clamp(MIN_TIMEOUT_MS, MAX_TIMEOUT_MS))))
 }

@@ -27,8 +27,15 @@ pub struct Limits {
     pub max_per_minute: u64,
     /// How far ahead of the store's clock ticks and stamps may be reserved.
     pub max_ahead_ms: u64,
-    /// The most keys that it may add to the store in an hour.
-    pub max_keys_per_hour: u64,
+    /// The most keys that it may add to the store in an hour, if not the default.
+    pub max_keys_per_hour: Option<u64>,
+}
+
+impl Limits {
+    /// A token for some names may be public, and the keys that it adds are a load on all others.
+    pub(super) fn keys_per_hour(&self) -> u64 {
+        self.max_keys_per_hour.unwrap_or(if self.names.is_some() { 10_000 } else { 1_000_000 })
+    }
 }
 
 impl Default for Limits {
@@ -38,7 +45,7 @@ impl Default for Limits {
             max_count: 1_000_000,
             max_per_minute: MAX_MARK,
             max_ahead_ms: HOUR_MS,
-            max_keys_per_hour: 1_000_000,
+            max_keys_per_hour: None,
         }
     }
 }
@@ -91,7 +98,7 @@ impl<L: Lock> Access<L> {
             ("max_count", limits.max_count, MAX_MARK),
             ("max_per_minute", limits.max_per_minute, MAX_MARK),
             ("max_ahead_ms", limits.max_ahead_ms, 7 * DAY_MS),
-            ("max_keys_per_hour", limits.max_keys_per_hour, MAX_MARK),
+            ("max_keys_per_hour", limits.keys_per_hour(), MAX_MARK),
         ] {
             if !(1..=most).contains(&value) {
                 return Err(err!(InvalidConfig, "{setting} is {value}; use 1 to {most}"));
@@ -129,7 +136,7 @@ impl<L: Lock> Access<L> {
     }
 
     pub(super) fn take_key(&self, mono_ms: u64) -> bool {
-        let most = self.limits.max_keys_per_hour;
+        let most = self.limits.keys_per_hour();
         L::with(&self.used, |used| used.keys.take(mono_ms / HOUR_MS, 1, most))
     }
 

@@ -212,7 +212,7 @@ impl<L: Lock> Gate<L> {
             return refuse(err!(
                 StoreUnavailable,
                 "this token has added its {} keys for this hour; wait, or raise its max_keys_per_hour",
-                access.limits.max_keys_per_hour
+                access.limits.keys_per_hour()
             ));
         }
         let reservation = match key {

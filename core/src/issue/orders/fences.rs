@@ -43,10 +43,10 @@ impl Fences {
         vec![keys::pruned(name, format.printed_len()), floor, seam, clock]
     }
 
-    /// `marks` are those of the [`keys`](Self::keys).
-    pub fn update(&mut self, seam: Seam, marks: &[u64]) {
-        let pruned = self.pruned.max(marks[0] as i64);
-        *self = Self { pruned, seam, given: [marks[1], marks[2]], clock_ms: marks[3] };
+    /// `marks` are those of the [`keys`](Self::keys). Returns whether a floor has been given.
+    pub fn update(&mut self, seam: Seam, marks: &[u64]) -> bool {
+        let (pruned, given) = (self.pruned.max(marks[0] as i64), [marks[1], marks[2]]);
+        core::mem::replace(self, Self { pruned, seam, given, clock_ms: marks[3] }).given != given
     }
 
     pub fn check(self, start: i64) -> Result<()> {

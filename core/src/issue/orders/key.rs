@@ -3,7 +3,8 @@
 //! Serials are scarce, and those in stock are lost when a process stops. So a key holds a few at
 //! first, and more only as far as its steady use and its share of what is left justify that.
 
-use alloc::string::String;
+use alloc::{string::String, vec::Vec};
+use core::ops::Range;
 
 use super::{fences::needs_floor, pace::Pace, settings::Settings};
 use crate::{
@@ -24,6 +25,8 @@ pub(super) struct Key {
     pub stock: Stock,
     /// The steps that move this key past the latest seam, if lost writes may have touched it.
     pub skip: Option<Skip>,
+    /// Serials that are set aside until its fence has been read, since that may have been raised.
+    pub held: Vec<Range<u64>>,
     /// Whether to keep a block in stock. A lone batch takes just what it needs.
     pub stocked: bool,
     pub pace: Pace,
@@ -44,6 +47,7 @@ impl Key {
             stem: format.stem(start, fields),
             stock: Stock::default(),
             skip: None,
+            held: Vec::new(),
             stocked: false,
             pace: Pace::new(format.period_ms()),
             owed: 0,
@@ -94,8 +98,26 @@ impl Key {
         self.stock.receive(answer.grant, answer.mark);
     }
 
+    /// The alarm has moved, which may stand for a higher floor.
+    pub fn hold(&mut self) {
+        let Some(skip) = &mut self.skip else { return };
+        skip.start_over(0);
+        self.held.extend(self.stock.ranges());
+        self.stock.cut(u64::MAX);
+    }
+
+    /// Puts the serials from `floor` on back in stock.
+    pub fn release(&mut self, floor: u64) {
+        for serials in self.held.drain(..).filter(|serials| serials.end > floor) {
+            let serials = serials.start.max(floor)..serials.end;
+            self.owed = self.owed.saturating_sub(serials.end - serials.start);
+            self.stock.receive(Some(serials), 0);
+        }
+    }
+
     pub fn cross_seam(&mut self) {
         self.since = None;
+        self.held.clear();
         self.skip.get_or_insert_default().start_over(self.stock.cross_seam());
     }
 

@@ -60,6 +60,10 @@ impl Numbers {
                 key.queued[queue] = step.is_some();
                 return step;
             }
+            if !key.held.is_empty() {
+                let read = Ask::record(Reservation::read(&keys::fence(&name)), purpose);
+                return Some(Ask { confirmed: true, ..read });
+            }
         }
         let reservation = Reservation { key: name, floor: 1, count, limit: max_serial + 1 };
         Some(Ask::grant(reservation, purpose, known))
@@ -209,8 +213,11 @@ impl Asker for Numbers {
         let Some(key) = self.key(*start, address) else { return };
         let is_granted = match &mut key.skip {
             _ if !is_touched => true,
-            Some(skip) if skip.floor().is_some() => skip.admits(answer.old),
-            Some(skip) => return skip.answer(&answer),
+            Some(skip) => match skip.floor() {
+                None => return skip.answer(&answer),
+                Some(_) if key.held.is_empty() => skip.admits(answer.old),
+                Some(floor) => return key.release(floor.max(answer.old)),
+            },
             // The key has been dropped and made anew since it asked.
             None => false,
         };
@@ -224,13 +231,16 @@ impl Asker for Numbers {
     }
 
     fn fence(&mut self, seam: Seam, marks: &[u64]) {
-        self.fences.update(seam, marks);
+        let is_given = self.fences.update(seam, marks);
+        let fences = self.fences;
         self.past.round += 1;
+        // Most moves of the alarm concern other names, and serials are too scarce to drop for those.
         self.change_keys(|key| {
-            // Its floor may have been raised, so its serials are dropped.
-            if let Some(skip) = &mut key.skip {
-                skip.start_over(0);
-                key.stock.cut(u64::MAX);
+            if fences.touch(key.start) {
+                key.hold();
+            }
+            if is_given {
+                key.held.clear();
             }
         });
     }

@@ -186,7 +186,7 @@ impl Numbers {
     }
 
     /// Runs `work` on every key, and has each of them looked at again for what it needs.
-    pub(super) fn change_keys(&mut self, work: fn(&mut Key)) {
+    pub(super) fn change_keys(&mut self, work: impl Fn(&mut Key)) {
         let next = self.next.as_mut().map(|next| &mut next.keys);
         for keys in [&mut self.current.keys, &mut self.past.keys].into_iter().chain(next) {
             for (address, key) in keys {

@@ -205,8 +205,10 @@ fn neither_a_count_nor_a_floor_gets_past_the_cap() {
 #[test]
 fn what_a_token_has_used_up_comes_back_with_the_next_minute_or_hour() {
     let store = Store::default();
-    let service =
-        Service::new(&store, Limits { max_per_minute: 250, max_keys_per_hour: 2, ..only("a") });
+    let service = Service::new(
+        &store,
+        Limits { max_per_minute: 250, max_keys_per_hour: Some(2), ..only("a") },
+    );
     let take = |key: &str, count| service.reserve(grant(key, 1, count));
     assert!(take("segment/a", 200).is_ok() && take("segment/a", 50).is_ok());
     assert!(take("segment/a", 1).unwrap_err().retryable());
@@ -216,6 +218,16 @@ fn what_a_token_has_used_up_comes_back_with_the_next_minute_or_hour() {
     assert_eq!(take("segment/a", 1).unwrap(), 251);
     store.pass(HOUR_MS as u64);
     assert!(take("order/a/9/2", 1).is_ok());
+}
+
+#[test]
+fn a_token_for_some_names_may_add_fewer_keys_by_default() {
+    for (limits, added) in [(only("a"), 10_000), (Limits::default(), 10_001)] {
+        let store = Store::default();
+        let service = Service::new(&store, limits);
+        let add = |index: &u32| service.reserve(grant(&format!("zone/a/{index}"), 0, 1)).is_ok();
+        assert_eq!((0..10_001).filter(add).count(), added);
+    }
 }
 
 #[test]
@@ -309,6 +321,32 @@ fn a_survivor_that_knew_more_than_the_margin_has_the_others_drop_their_stock() {
 }
 
 #[test]
+fn a_move_of_the_alarm_costs_an_order_key_only_the_serials_below_its_fence() {
+    let store = Store::default();
+    let service = Service::new(&store, only("a"));
+    let mut client = Client::new(Kind::OrderNumbers, "a", &[], 1);
+    let mut next = || client.draw(&service, 1).unwrap()[0] % 1_000_000_000;
+    next();
+    store.restore(&store.backup());
+    store.pass(61_000);
+    let mut last = (0..200).map(|_| next()).last().unwrap();
+    assert!(last > 1000, "it has not skipped");
+    let mut after_a_move = || {
+        store.reserve(&Reservation::add(keys::ALARM, 1 << 40)).unwrap();
+        store.pass(61_000);
+        [(); 3].map(|()| next())
+    };
+    for _ in 0..10 {
+        assert_eq!(after_a_move(), [last + 1, last + 2, last + 3]);
+        last += 3;
+    }
+    let (key, mark) = store.list("order/").unwrap().remove(0);
+    assert!(last + 20 < mark as i64);
+    store.reserve(&Reservation::raise(&keys::fence(&key), last as u64 + 10)).unwrap();
+    assert!((last + 10..=last + 12).contains(&after_a_move()[2]));
+}
+
+#[test]
 fn a_client_whose_floor_was_lost_with_an_earlier_seam_goes_on() {
     let (store, mut client) = (Store::default(), segments("a"));
     client.draw(&Service::new(&store, only("a")), 1).unwrap();
@@ -334,6 +372,40 @@ fn a_key_that_was_pruned_is_no_seam() {
     );
     assert_eq!(service.reserve(grant(&key, 1, 1)).unwrap(), 0);
     assert_eq!(store.mark(keys::SEAM), 0);
+}
+
+#[test]
+fn a_key_that_is_used_while_it_is_pruned_is_no_seam_but_a_later_loss_is() {
+    let (store, key) = (Store::default(), "order/a/12/200101");
+    let [service, other] = [(); 2].map(|()| Service::new(&store, only("a")));
+    service.reserve(grant(key, 1, 10)).unwrap();
+    store.pass(2 * HOUR_MS as u64);
+    // These are the steps of pruning, with a client's requests between them.
+    store.reserve(&Reservation::raise(&keys::pruned("a", 12), 1)).unwrap();
+    store.reserve(&Reservation::add(keys::ALARM, 1 << 40)).unwrap();
+    service.ask(Query::Look(vec![]));
+    service.reserve(grant(key, 1, 10)).unwrap();
+    store.delete(&[key.into()]).unwrap();
+    other.reserve(grant(key, 1, 1)).unwrap();
+    store.pass(2 * HOUR_MS as u64);
+    for old in [2, 3] {
+        assert_eq!(service.reserve(grant(key, 1, 1)).unwrap(), old);
+    }
+    assert_eq!(store.mark(keys::SEAM), 0);
+
+    store.delete(&[key.into()]).unwrap();
+    service.reserve(grant(key, 1, 1)).unwrap();
+    assert!(store.mark(keys::SEAM) > 0);
+}
+
+#[test]
+fn an_order_key_that_goes_back_is_a_seam_at_once_if_its_name_was_never_pruned() {
+    let (store, key) = (Store::default(), "order/a/12/200101");
+    let service = Service::new(&store, only("a"));
+    service.reserve(grant(key, 1, 10)).unwrap();
+    store.delete(&[key.into()]).unwrap();
+    service.reserve(grant(key, 1, 1)).unwrap();
+    assert!(store.mark(keys::SEAM) > 0);
 }
 
 #[test]
