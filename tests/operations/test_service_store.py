@@ -170,7 +170,7 @@ def test_a_wrong_token_fails_for_good_and_no_token_is_shown(service):
             Segments(store=url, timeout_ms=300).next_id()
         shown.append(repr(caught.value))
     shown.append(tickmint("doctor", "--store", service.url(wrong), status=1))
-    refused = tickmint("next", "--store", service.url(wrong), status=2)
+    refused = tickmint("next", "--store", service.url(wrong), status=3)
     assert "before the host, between : and @" in refused
     shown += [refused, (service.folder / "log").read_text(), service.ask("/metrics")[1]]
     assert not [text for text in shown for token in ("hunter2", TOKEN, WEB) if token in text]
