@@ -342,4 +342,5 @@ def main() -> None:
         sys.exit(f"The tests passed, or saw no repeat, without these rules: {'; '.join(missed)}")
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -143,6 +143,21 @@ fn rivals_that_find_one_loss_record_one_seam() {
 }
 
 #[test]
+fn segments_go_on_from_a_floor_whose_recorder_died_before_it_raised_the_mark() {
+    let mut site = Site::new(Store::default());
+    let backup = site.store.backup();
+    site.draw_anew(None, 100).unwrap();
+    site.store.restore(&backup);
+    let mut doomed = site.segments();
+    doomed.take(&mut doomed.config().call(Want::Warm).unwrap(), site.now()).unwrap();
+    while !site.store.backup().keys().any(|key| key.starts_with("skip/")) {
+        let Poll::Send(request) = doomed.poll_request(site.store.now_ms) else { panic!("no skip") };
+        doomed.answer(request.ticket, Ok(site.store.serve(&request.operation)), site.store.now_ms);
+    }
+    site.draw_anew(None, 100).unwrap();
+}
+
+#[test]
 fn a_floor_of_serials_can_be_put_right_and_spares_the_periods_to_come() {
     let mut site = Site::new(Store::default());
     site.draw_anew(Some(HOURLY), 600_000).unwrap();

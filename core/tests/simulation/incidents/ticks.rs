@@ -112,7 +112,8 @@ fn a_clock_with_a_given_node_goes_on_above_its_lost_stamps() {
         let mut site = Site::new(Store::default());
         let mut backup = site.store.backup();
         for (life, offset_ms) in [lead_ms, 0].into_iter().enumerate() {
-            let mut hlc = site.start(Kind::Hlc, &[("node", text("a"))]);
+            let mut hlc =
+                site.start(Kind::Hlc, &[("node", text("a")), ("reserve_ahead_ms", Value::Int(0))]);
             site.offset_ms = offset_ms;
             site.draw(&mut hlc, 1).unwrap();
             if life == 0 {
