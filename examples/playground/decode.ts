@@ -1,9 +1,10 @@
-// Shows what a Snowflake ID, a UUID or a public ID holds.
-import { Layout, ulidText, uuid7UnixMs } from "tickmint/wasm";
+// Shows what a Snowflake ID, a UUID, a public ID or an HLC stamp holds.
+import { Layout, Stamp, ulidText, uuid7UnixMs } from "tickmint/wasm";
 import { quote } from "../form-check/messages.js";
 import { showBits, widthOf } from "./bits.js";
 import { dayOf, doubtAbout, timeOf } from "./dates.js";
-import { identify, type Reading } from "./identify.js";
+import { identify, type Reading, resemblesOrder } from "./identify.js";
+import { fitsTemplate } from "./order.js";
 import {
   byId,
   clear,
@@ -26,7 +27,7 @@ const LAYOUTS = new Map(Layout.presetNames().map((name) => [name, Layout.preset(
 const SAMPLES: [Word, string][] = [
   ["sampleSnowflake", input.defaultValue],
   ["sampleUuid", "017f22e2-79b0-7cc3-98c4-dc0c0c07398f"],
-  ["samplePublic", "ord_0004w86bb0g40076"],
+  ["samplePublic", "ord_000qecmfjgg0m074"],
 ];
 
 function tell(state: State, text: string): void {
@@ -41,12 +42,14 @@ function tellTime(unixMs: number, epochMs?: number): void {
 
 const holds = (layout: Layout, id: bigint): boolean => id >> BigInt(widthOf(layout)) === 0n;
 
+const isLikely = (layout: Layout, id: bigint): boolean =>
+  holds(layout, id) && !doubtAbout(layout.decode(id).unixMs, layout.epochMs);
+
 /** Lists the layouts under which the ID has a likely date. */
 function showFits(id: bigint): void {
   const fits = [...LAYOUTS]
-    .filter(([, layout]) => holds(layout, id))
-    .map(([name, layout]) => ({ name, layout, unixMs: layout.decode(id).unixMs }))
-    .filter(({ layout, unixMs }) => !doubtAbout(unixMs, layout.epochMs));
+    .filter(([, layout]) => isLikely(layout, id))
+    .map(([name, layout]) => ({ name, unixMs: layout.decode(id).unixMs }));
   byId("fits-label").textContent = say(fits.length ? "fits" : "noFits");
   showChips(
     "fits",
@@ -56,10 +59,23 @@ function showFits(id: bigint): void {
     chip.ariaPressed = String(chip.value === preset.value);
 }
 
-function showNumber({ id, prefix }: Of<"number">): void {
-  if (prefix !== undefined) byId("id-kind").textContent = say("isPublic", prefix, String(id));
+/** What else a plain number may be, if anything. */
+function otherReading(id: bigint, isOrder: boolean): string {
+  if (isOrder) return say("alsoOrder");
+  const { unixMs } = new Stamp(id);
+  return doubtAbout(unixMs) ? "" : say("alsoStamp", timeOf(unixMs));
+}
+
+function showNumber({ id, prefix }: Of<"number">, text: string): void {
   showFits(id);
   const layout = LAYOUTS.get(preset.value) as Layout;
+  const isOrder = prefix === undefined && fitsTemplate(text);
+  if (isOrder && !isLikely(layout, id)) {
+    tell("doubtful", say("isOrder"));
+    return;
+  }
+  byId("id-kind").textContent =
+    prefix === undefined ? otherReading(id, isOrder) : say("isPublic", prefix, String(id));
   if (!holds(layout, id)) {
     tell("invalid", say("tooWide", preset.value, widthOf(layout), id.toString(2).length));
     return;
@@ -90,9 +106,24 @@ function showUuid({ uuid, isUlid, prefix }: Of<"uuid">): void {
   ]);
 }
 
+function showStamp({ stamp }: Of<"stamp">): void {
+  byId("id-kind").textContent = say("isStamp");
+  tellTime(stamp.unixMs);
+  showParts("id-parts", [
+    [say("unixMs"), String(stamp.unixMs), colour(0)],
+    [say("counter"), String(stamp.counter), colour(1)],
+    [say("node"), stamp.node ?? "–", colour(2)],
+  ]);
+}
+
 function showFault({ form, error }: Of<"fault">, text: string): void {
   const { code, position, maxLength, expectedLength = 0, foundLength = 0 } = error;
-  if (position !== undefined) {
+  if (form === "stamp") {
+    if (position !== undefined && code === "bad_character") markFault("id-echo", text, position);
+    tell("invalid", say(code === "bad_date" ? "stampDate" : "stampShape"));
+  } else if (fitsTemplate(text)) tell("doubtful", say("isOrder"));
+  else if (resemblesOrder(text)) tell("doubtful", say("likeOrder"));
+  else if (position !== undefined) {
     markFault("id-echo", text, position);
     tell("invalid", say(`${form}Character`, position + 1, quote([...text][position] ?? " ")));
   } else if (expectedLength) {
@@ -115,14 +146,16 @@ export function showDecoded(): void {
     SAMPLES.map(([word, sample]) => [say(word), sample]),
   );
   for (const id of ["preset-row", "fits-row"]) byId(id).hidden = reading.kind !== "number";
-  if (reading.kind === "number") showNumber(reading);
+  if (reading.kind === "number") showNumber(reading, text);
   else if (reading.kind === "uuid") showUuid(reading);
+  else if (reading.kind === "stamp") showStamp(reading);
   else if (reading.kind === "scrambled") tell("valid", say("isScrambled", reading.prefix));
   else showFault(reading, text);
 }
 
-for (const name of LAYOUTS.keys()) preset.add(new Option(name, name, name === "discord"));
-for (const control of [input, preset]) control.addEventListener("input", showDecoded);
+for (const name of LAYOUTS.keys()) preset.add(new Option(name, name, name === "default"));
+for (const control of [input, preset, byId("template")])
+  control.addEventListener("input", showDecoded);
 input.addEventListener("blur", () => {
   if (byId("id-verdict").dataset.state === "typing") showDecoded();
 });

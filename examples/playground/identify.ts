@@ -5,6 +5,7 @@ import {
   Layout,
   PublicId,
   parseUuid,
+  Stamp,
   TickmintError,
 } from "tickmint/wasm";
 
@@ -13,9 +14,10 @@ export type Reading =
   | { kind: "number"; id: bigint; prefix?: string }
   | { kind: "uuid"; uuid: string; isUlid: boolean; prefix?: string }
   | { kind: "scrambled"; prefix: string }
+  | { kind: "stamp"; stamp: Stamp }
   | { kind: "fault"; form: Form; error: Facts & { code: ErrorCode } };
 
-export type Form = "decimal" | "uuid" | "public" | "typeId";
+export type Form = "decimal" | "uuid" | "public" | "typeId" | "stamp";
 
 /** A public ID has 16 characters after its prefix, and a TypeID has 26. */
 const LONGEST_PUBLIC = 21;
@@ -53,12 +55,23 @@ function readUuid(text: string, plain: string): Reading {
   });
 }
 
+/** Whether a text that is no ID has the usual shape of an order number, whatever its template. */
+export function resemblesOrder(text: string): boolean {
+  const plain = text.normalize("NFKC").toLowerCase().replace(/\s/g, "");
+  const isDated = /^[a-z_]*20\d\d[-./]?[01]\d[\d./_-]{4,}$/.test(plain);
+  const isLettered = /^[a-z][a-z./-]*\d[\d./-]{5,}$/.test(plain);
+  const startsAsUuid = /^[\da-f]{8}(-|$)/.test(plain);
+  return isDated || (isLettered && !startsAsUuid);
+}
+
 export function identify(text: string): Reading {
   const number = attempt("decimal", () => ({ kind: "number", id: WIDEST.decode(text).id }));
   if (number.kind !== "fault" || text.length > LONGEST_TEXT) return number;
   const plain = text.normalize("NFKC").toLowerCase();
   if (/^[\d\s]*$/.test(plain)) return number;
 
+  if (/\d{4}-\d\d-\d\d[t ]\d\d:/.test(plain))
+    return attempt("stamp", () => ({ kind: "stamp", stamp: new Stamp(text) }));
   const prefix = /([a-z]+(?:_[a-z]+)*)_[^_]*$/.exec(plain)?.[1];
   if (prefix) return readPublic(text, prefix);
   const uuid = readUuid(text, plain);

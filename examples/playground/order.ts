@@ -23,8 +23,11 @@ const DATE_LENGTHS = Object.entries({ HH: 16, DD: 10, MM: 7, YY: 4 });
 
 const [input, template] = [byId("order"), byId<HTMLTextAreaElement>("template")];
 const field = new OrderField(input, byId("order-verdict"), { format: new OrderFormat() });
-/** Those of the last template that was right. */
-let samples = samplesOf(new OrderFormat());
+/** The format of the last template that was right, and its samples. */
+let latest = new OrderFormat();
+let samples = samplesOf(latest);
+
+export const fitsTemplate = (text: string): boolean => latest.check(text).ok;
 
 function dateOf({ period }: OrderNumber, pieces: Piece[]): string {
   const codes = pieces.map(({ kind, name }) => (kind === "date" ? name : "")).join("");
@@ -85,6 +88,7 @@ export function showOrder(follow = false): void {
   byId("order-check").hidden = !format;
   if (!format) return;
   const shown = [...samples].find(([, text]) => text === input.value)?.[0];
+  latest = format;
   samples = samplesOf(format);
   input.placeholder = samples.get("sampleValid") as string;
   if (follow && shown) input.value = samples.get(shown) ?? input.placeholder;

@@ -12,7 +12,7 @@ layout = tickmint.Layout(
     epoch_ms=${layout.epochMs},
     tick_ms=${layout.tickMs},
 )
-store = os.environ["DATABASE_URL"]
+store = os.environ["TICKMINT_STORE"]
 ids = tickmint.Snowflake(store=store, layout=layout)
 print(ids.next_id())`,
 
@@ -22,7 +22,7 @@ const layout = new Layout("${fieldsOf(layout)}", {
   epochMs: ${layout.epochMs},
   tickMs: ${layout.tickMs},
 });
-const store = process.env.DATABASE_URL;
+const store = process.env.TICKMINT_STORE;
 const ids = await Snowflake.open({ store, layout });
 console.log(ids.nextString());`,
 
@@ -30,7 +30,7 @@ console.log(ids.nextString());`,
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let layout: Layout = "${layout}".parse()?;
-    let store = std::env::var("DATABASE_URL")?;
+    let store = std::env::var("TICKMINT_STORE")?;
     let ids = Snowflake::builder().store(&store).layout(&layout).build()?;
     println!("{}", ids.next_id()?);
     Ok(())
@@ -39,7 +39,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
   java: (layout) => `import dev.tickmint.*;
 
 var layout = Layout.of("${layout}");
-var store = System.getenv("DATABASE_URL");
+var store = System.getenv("TICKMINT_STORE");
 var ids = Snowflake.builder().store(store).layout(layout).build();
 System.out.println(ids.nextId());`,
 
@@ -47,10 +47,10 @@ System.out.println(ids.nextId());`,
 import Tickmint
 
 let layout = try Layout("${layout}")
-let store = ProcessInfo.processInfo.environment["DATABASE_URL"]!
+let store = ProcessInfo.processInfo.environment["TICKMINT_STORE"]!
 let ids = try Snowflake(store: .location(store), layout: layout)
 print(try ids.nextId())`,
 
-  shell: (layout) => `tickmint next --store "$DATABASE_URL" \\
+  shell: (layout) => `tickmint next --store "$TICKMINT_STORE" \\
   --layout "${layout}"`,
 };

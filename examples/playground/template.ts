@@ -47,5 +47,6 @@ export function explainTemplate(template: string, error: TickmintError): [string
   if (piecesOf(template.slice(0, position)).at(-1)?.kind === "check") word = "templateCheck";
   else if (!fault.startsWith("{")) word = "templateLiteral";
   else if (!fault.endsWith("}")) word = "templateOpen";
-  return [say(word, position + 1), [...fault].length];
+  else if (/^\{(serial:?|[a-z]\w*:)\}$/.test(fault)) word = "templateWidth";
+  return [say(word, position + 1, fault.replace(/:?\}$/, ":6}")), [...fault].length];
 }

@@ -92,6 +92,9 @@ test("a template's fault is marked and worded, and its syntax is shown", async (
     ["  SO {serial:4}", /Character 3 is not allowed/, /第 3 个字符不能用/, " "],
     ["SO{serial:4", /brace at character 3 is not closed/, /第 3 .*没有闭合/, "{serial:4"],
     ["{YY}{serial:16}", /character 5 .* 1 to 15/, /第 5 .*1 到 15/, "{serial:16}"],
+    ["{serial}", /character 1 has no width.*\{serial:6\}/, /缺少位数.*\{serial:6\}/, "{serial}"],
+    ["A{shop:}", /character 2 has no width.*\{shop:6\}/, /缺少位数.*\{shop:6\}/, "{shop:}"],
+    ["{shop}{serial:4}", /a field with its width/, /带位数的字段/, "{shop}"],
     ["{yyyy}{serial:4}", /braces at character 1/, /第 1 个字符处的花括号/, "{yyyy}"],
     ["{serial:4}{luhn}X", /must come last/, /必须放在最后/, "X"],
     ["{YYMM}", /needs a serial/, /缺少流水号/],
@@ -131,8 +134,60 @@ test("the form check keeps a shop's form from being sent with a faulty number", 
   assert.match(await verdict(page, "order"), /^valid/);
 });
 
-test("an ID's bits are drawn by field", async (t) => {
+test("the decoder starts on the default layout, which its samples have", async (t) => {
   const page = await open(t);
+  assert.equal(await page.inputValue("#preset"), "default");
+  assert.equal(await verdict(page, "id"), "valid: Issued at 2026-05-20 09:30:25.796 UTC");
+  await page.getByRole("button", { name: "Public ID" }).click();
+  assert.equal(await verdict(page, "id"), "valid: Issued at 2026-05-20 09:30:25.796 UTC");
+  await expectBoth(page, "#id", "id", [
+    ["931820018339934676", /^valid: Issued at 2027-01-15/, /^valid: 生成于 2027-01-15/],
+    ["1800000000000000000", /^doubtful: Unlikely.* 2033-/, /^doubtful: 不太可能.* 2033-/],
+  ]);
+});
+
+test("an HLC stamp is decoded, and a faulty one is named", async (t) => {
+  const page = await open(t);
+  const stamp = "2023-10-15T14:00:00.000Z-002A-phone";
+  const issued = /^valid: .*2023-10-15 14:00:00.000/;
+  await expectBoth(page, "#id", "id", [
+    [stamp.slice(0, 24), /^invalid: .*HLC stamp.* form/, /HLC 时间戳.*格式/],
+    [stamp.replace("2A", "2G"), /^invalid: .*HLC stamp.* form/, /HLC 时间戳.*格式/, "G"],
+    [stamp.replace("-10-", "-13-"), /^invalid: .*HLC stamp.* date/, /HLC 时间戳.*日期/],
+    [stamp.replace("phone", "0123456789abcdef"), issued, issued],
+    [`"${stamp}_a"`, issued, issued],
+    [stamp, issued, issued],
+  ]);
+  assert.match(await page.textContent("#id-kind"), /hybrid logical clock/);
+  assert.deepEqual(await values(page, "#id-parts"), ["1697378400000", "42", "phone"]);
+  await page.fill("#id", String((1697378400000n << 16n) | 42n));
+  assert.match(await page.textContent("#id-kind"), /HLC stamp, issued at 2023-10-15 14:00/);
+});
+
+test("an order number in the decoder is named as one", async (t) => {
+  const page = await open(t);
+  const fits = [/^doubtful: .*order number: it fits/, /^doubtful: 这像是订单号，它符合/];
+  const like = [/^doubtful: .*order number\. Enter/, /^doubtful: 这像是订单号。/];
+  await expectBoth(page, "#id", "id", [
+    ["2310151401000012342", ...fits],
+    ["2310 1514 0100 0012 342", ...fits],
+    ["ORD_20231015001234", ...like],
+    ["20231015-001234", ...like],
+    ["SO202310-0011234", ...like],
+    ["a1234567-1234", /A UUID has 32/, /UUID 应有 32/],
+    ["ord_000123", /should follow the prefix/, /前缀之后/],
+    ["SO-2023-001234", ...like],
+  ]);
+  await page.fill("#template", "SO-{YYYY}-{serial:6}");
+  assert.match(await verdict(page, "id"), fits[0]);
+  await page.fill("#template", "{shop:9}{serial:9}");
+  await page.fill("#id", "844869668106686471");
+  assert.match(await verdict(page, "id"), /^valid: Issued at 2026/);
+  assert.match(await page.textContent("#id-kind"), /may also be an order number/);
+});
+
+test("an ID's bits are drawn by field", async (t) => {
+  const page = await open(t, "#id=175928847299117063&layout=discord");
   assert.equal(await verdict(page, "id"), "valid: Issued at 2016-04-30 11:18:25.796 UTC");
   assert.deepEqual(await values(page, "#id-parts"), ["41944705796", "1", "0", "7"]);
   assert.equal(BigInt(`0b${await page.textContent("#bits")}`), 175928847299117063n);
@@ -153,7 +208,7 @@ test("an ID's bits are drawn by field", async (t) => {
 test("an unlikely date is flagged, and the layouts that fit are listed", async (t) => {
   const page = await open(t);
   await page.fill("#id", "1800000000000000000");
-  assert.match(await verdict(page, "id"), /^doubtful: Unlikely: .* 2028-.* future/);
+  assert.match(await verdict(page, "id"), /^doubtful: Unlikely: .* 2033-.* future/);
   assert.doesNotMatch(await page.textContent("#fits"), /discord|default/);
   await page.getByRole("button", { name: "twitter 2024-06-10" }).click();
   assert.match(await verdict(page, "id"), /^valid: Issued at 2024-06-10/);
@@ -166,7 +221,7 @@ test("an unlikely date is flagged, and the layouts that fit are listed", async (
 test("UUIDs and public IDs are decoded, and their faults worded", async (t) => {
   const page = await open(t);
   const uuid = "017F22E2-79B0-7CC3-98C4-DC0C0C07398F";
-  const [in2022, in2016] = [/^valid: .*2022-02-22 19:22:22.000/, /^valid: .*2016-04-30/];
+  const [in2022, in2021] = [/^valid: .*2022-02-22 19:22:22.000/, /^valid: .*2021-04-30/];
   await expectBoth(page, "#id", "id", [
     [`{${uuid}}`, in2022, in2022],
     [new PublicId("user").encode(uuid), in2022, in2022],
@@ -174,8 +229,8 @@ test("UUIDs and public IDs are decoded, and their faults worded", async (t) => {
     ["919108f7-52d1-4320-9bac-f847db4148a8", /^doubtful: .*not of version 7/, /不是第 7 版/],
     [uuid.slice(0, 13), /^typing: .*32 digits, and this has 12/, /应有 32 位.*有 12 位/],
     [uuid.replace("CC3", "CG3"), /Character 17, “G”/, /第 17 个字符“G”/, "G"],
-    ["ord_0004w86bb0g40076", in2016, in2016],
-    ["Order: ORD-OOO4-W86B-B0G4-0076.", in2016, in2016],
+    ["ord_0004w86bb0g40076", in2021, in2021],
+    ["Order: ORD-OOO4-W86B-B0G4-0076.", in2021, in2021],
     ["ORD-0004-W86B-B0G4-0067", /check character/, /校验字符不符/],
     [new PublicId("ord", { key: "5f".repeat(32) }).encode(42n), /^valid: .*scrambled/, /密钥/],
     ["ord_0004w86bb0g40067", /check character does not match/, /校验字符不符/],
@@ -185,7 +240,7 @@ test("UUIDs and public IDs are decoded, and their faults worded", async (t) => {
     ["9".repeat(26), /64 bits/, /64 位/],
   ]);
   await page.getByRole("button", { name: "Public ID" }).click();
-  assert.match(await page.textContent("#id-kind"), /“ord”.* 175928847299117063/);
+  assert.match(await page.textContent("#id-kind"), /“ord”.* 844869668106686471/);
 });
 
 test("a layout shows its lifetime, or the field at fault and its range", async (t) => {
@@ -229,7 +284,7 @@ test("a layout's code is copied, and runs", async (t) => {
     JavaScript: ["node", "--input-type=module", "-e"],
     "Command line": ["bash", "-c"],
   };
-  const env = { ...process.env, DATABASE_URL: "memory:", PATH: `../dist:${process.env.PATH}` };
+  const env = { ...process.env, TICKMINT_STORE: "memory:", PATH: `../dist:${process.env.PATH}` };
   const labels = await texts(page, "#code-language option");
   assert.deepEqual(labels, ["Python", "JavaScript", "Rust", "Java", "Swift", "Command line"]);
   for (const label of labels) {
@@ -238,6 +293,7 @@ test("a layout's code is copied, and runs", async (t) => {
     await page.getByRole("button", { name: "Copied" }).waitFor();
     const code = await page.evaluate(() => navigator.clipboard.readText());
     assert.match(code, /time:39 worker:10 sequence:12.*1704067200000.*10/s, label);
+    assert.match(code, /TICKMINT_STORE/, label);
     if (!runners[label]) continue;
     const [program, ...flags] = runners[label];
     const id = execFileSync(program, [...flags, code], { env, encoding: "utf8" });

@@ -51,7 +51,7 @@ test("markup stays text, from the address too, and unknown choices are passed ov
   const page = await open(t, `#${new URLSearchParams(names.map((name) => [name, markup]))}&%`);
   assert.deepEqual(await texts(page, "#order-echo, #id-echo"), [markup, markup]);
   const chosen = ["#preset", "#back", "#policy", "#code-language"].map((id) => page.inputValue(id));
-  assert.deepEqual(await Promise.all(chosen), ["discord", "0", "refuse", "python"]);
+  assert.deepEqual(await Promise.all(chosen), ["default", "0", "refuse", "python"]);
   assert.match(await verdict(page, "design"), /^invalid: Tick/);
   await page.fill("#template", markup);
   assert.equal(await page.textContent("#template-echo"), markup);

@@ -1,6 +1,6 @@
 export const DECODE = {
   decodeTitle: ["Decode an ID", "解析 ID"],
-  idLabel: ["Snowflake ID, UUID or public ID", "雪花 ID、UUID 或公开 ID"],
+  idLabel: ["Snowflake ID, UUID, public ID or HLC stamp", "雪花 ID、UUID、公开 ID 或 HLC 时间戳"],
   sampleSnowflake: ["Snowflake", "雪花 ID"],
   sampleUuid: ["UUIDv7", "UUIDv7"],
   samplePublic: ["Public ID", "公开 ID"],
@@ -47,6 +47,36 @@ export const DECODE = {
     "This public ID has the prefix “%1” and no typo. It is scrambled, so only a server with its key can read the ID.",
     "这个公开 ID 的前缀是“%1”，没有输错。它经过混淆，只有持有密钥的服务器才能读出其中的 ID。",
   ],
+  isStamp: [
+    "This is a stamp of a hybrid logical clock (HLC).",
+    "这是混合逻辑时钟（HLC）的时间戳。",
+  ],
+  alsoStamp: [
+    "This number may also be an HLC stamp, issued at %1.",
+    "这个数也可能是 HLC 时间戳，生成于 %1。",
+  ],
+  counter: ["counter", "计数器"],
+  node: ["node", "节点"],
+  stampShape: [
+    "This starts like an HLC stamp, but a stamp has the form 2023-10-15T14:00:00.000Z-002A-node.",
+    "开头像 HLC 时间戳，但时间戳的格式应为 2023-10-15T14:00:00.000Z-002A-node。",
+  ],
+  stampDate: [
+    "This looks like an HLC stamp, but no stamp can hold its date and time.",
+    "这像是 HLC 时间戳，但其中的日期或时间无效。",
+  ],
+  isOrder: [
+    "This looks like an order number: it fits the template under “Check an order number”. Enter it there.",
+    "这像是订单号，它符合“校验订单号”中的模板。请在那里输入。",
+  ],
+  alsoOrder: [
+    "This may also be an order number: it fits the template under “Check an order number”.",
+    "这也可能是订单号，它符合“校验订单号”中的模板。",
+  ],
+  likeOrder: [
+    "This looks like an order number. Enter it with its template under “Check an order number”.",
+    "这像是订单号。请在“校验订单号”中输入它和它的模板。",
+  ],
   decimalCharacter: ["Character %1, %2, should be a digit.", "第 %1 个字符%2应为数字。"],
   uuidCharacter: [
     "Character %1, %2, cannot stand there in a UUID or ULID.",
@@ -82,7 +112,7 @@ export const DECODE = {
     "这个数超出了 64 位，不是雪花 ID。",
   ],
   notAnId: [
-    "This is not one Snowflake ID, UUID or public ID.",
-    "这不是单个的雪花 ID、UUID 或公开 ID。",
+    "This is not one Snowflake ID, UUID, public ID or HLC stamp.",
+    "这不是单个的雪花 ID、UUID、公开 ID 或 HLC 时间戳。",
   ],
 } as const;

@@ -56,8 +56,12 @@ export const ORDER = {
     "The field at character %1 needs a name of its own that starts with a letter, and a width of 1 to 15, as in {shop:3}.",
     "第 %1 个字符处的字段有误：名称须以英文字母开头且不能重复，位数为 1 到 15，例如 {shop:3}。",
   ],
+  templateWidth: [
+    "The field at character %1 has no width. Add its number of digits, as in %2.",
+    "第 %1 个字符处的字段缺少位数。请写明位数，例如 %2。",
+  ],
   templateBraces: [
-    "The braces at character %1 should hold a field such as shop:3, a check digit, or date codes that are not used yet.",
-    "第 %1 个字符处的花括号里应是字段（如 shop:3）、校验位，或尚未用过的日期代码。",
+    "The braces at character %1 should hold a field with its width, such as shop:3, a check digit, or date codes that are not used yet.",
+    "第 %1 个字符处的花括号里应是带位数的字段（如 shop:3）、校验位，或尚未用过的日期代码。",
   ],
 } as const;
