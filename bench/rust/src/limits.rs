@@ -56,7 +56,9 @@ pub fn run(file: &str) {
     let calls = store.1.load(Relaxed);
     thread::sleep(Duration::from_secs(2));
     let (threads, calls) = (status("Threads") - 1, store.1.load(Relaxed) - calls);
-    println!("limit\tA generator that was called once, 12 s later\t{threads} threads, {calls} store calls");
+    println!(
+        "limit\tA generator that was called once, 12 s later\t{threads} threads, {calls} store calls"
+    );
 
     let ids = Snowflake::builder().store(file).lanes(64).build().unwrap();
     let draw = |count: u64| (0..count).for_each(|_| _ = black_box(ids.next_id().unwrap()));

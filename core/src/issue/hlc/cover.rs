@@ -11,6 +11,8 @@ use crate::{
 
 /// How far ahead of the store's time a covered stamp may be.
 const LEAD_MS: u64 = 1000;
+/// Another clock's estimate of the store's time may be ahead by this much, as it counts whole ms.
+const ROUNDING_MS: u64 = 2;
 /// How far ahead a clock reserves by default. Others may have set the cover that far ahead.
 pub(crate) const USUAL_AHEAD_MS: u64 = 45_000;
 
@@ -19,19 +21,28 @@ pub(super) struct Cover {
     /// The stamp that this clock has raised the cover to.
     pub end: u64,
     /// The cover as it was found on the store, until the clock has gone past what that covered.
-    pub found: u64,
+    found: u64,
+    pub is_read: bool,
     /// The store's time less the monotonic time. It errs towards the past.
     offset_ms: u64,
 }
 
 impl Cover {
+    /// Takes in the mark, from the read that comes first or from a raise.
+    pub fn answer(&mut self, mark: u64) {
+        match core::mem::replace(&mut self.is_read, true) {
+            false => self.found = mark,
+            true => self.end = mark,
+        }
+    }
+
     /// Takes in the store's time. Returns a stamp above all that other clocks issued under the cover.
     pub fn observe(&mut self, context: &Context<'_>, keep_ms: u64) -> u64 {
         self.offset_ms = context.store_ms.wrapping_sub(context.mono_ms);
         let (found, now) = (core::mem::take(&mut self.found), self.present(context.mono_ms));
         // A cover that is further ahead than any clock sets it shows that the store's time went back.
         let went_back = found > now + ((keep_ms.max(USUAL_AHEAD_MS) + SKEW_MS) << COUNTER_BITS);
-        if went_back { found } else { found.min(now) }
+        if went_back { found } else { found.min(now + (ROUNDING_MS << COUNTER_BITS)) }
     }
 
     /// The Unix time that the cover should reach while this clock reads `wall_ms`.

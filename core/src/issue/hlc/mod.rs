@@ -15,7 +15,7 @@
 
 mod cover;
 
-use alloc::{format, string::String, vec::Vec};
+use alloc::{format, string::String, vec, vec::Vec};
 use core::{fmt::Write, ops::Range};
 
 use cover::Cover;
@@ -210,7 +210,7 @@ impl Issuer for Hlc {
 
     fn forget(&mut self) {
         if self.stored {
-            (self.granted, self.issued, self.cover.end) = (0..0, 0, 0);
+            (self.granted, self.issued, self.cover) = (0..0, 0, Cover::default());
             // It goes on from the shared mark, as a new clock would.
             self.known = if self.settings.node.is_none() { 0 } else { self.known };
         }
@@ -263,6 +263,12 @@ impl Asker for Hlc {
             return None;
         }
         let kept_end = keeping.map_or(0, |(end_ms, _)| end_ms << COUNTER_BITS);
+        if is_shared && !self.cover.is_read {
+            return Some(Ask::record(
+                Reservation::read(&keys::cover(context.name)),
+                Purpose::Cover,
+            ));
+        }
         if is_shared && is_due && !dry {
             let reservation = Reservation::raise(&keys::cover(context.name), kept_end);
             return Some(Ask::grant(reservation, Purpose::Cover, 0));
@@ -303,7 +309,7 @@ impl Asker for Hlc {
     fn answer(&mut self, answer: Answer<'_>, _meter: &mut Meter) {
         match answer.purpose {
             Purpose::Reach => return self.reach_ms = self.reach_ms.max(answer.mark),
-            Purpose::Cover => return self.cover.end = answer.mark.min(END),
+            Purpose::Cover => return self.cover.answer(answer.mark.min(END)),
             _ => {}
         }
         let grant = match self.settings.node {
@@ -322,13 +328,11 @@ impl Asker for Hlc {
     }
 
     fn fence_keys(&self, name: &str) -> Vec<String> {
-        let cover = self.settings.node.is_none().then(|| keys::cover(name));
-        [keys::reach(&self.key(name))].into_iter().chain(cover).collect()
+        vec![keys::reach(&self.key(name))]
     }
 
     fn fence(&mut self, seam: Seam, marks: &[u64]) {
         self.reach_ms = marks[0].clamp(REACH_MS, END >> COUNTER_BITS);
-        self.cover.found = marks.get(1).map_or(0, |&mark| mark.min(END));
         if seam.unix_ms > self.seam_ms {
             self.seam_ms = seam.unix_ms;
             // The store may have lost the record of a longer reach. A copy of a given node could
