@@ -82,13 +82,13 @@ class Redis(Server):
 
 
 class DefaultRedis(Redis):
-    """With no setting but its address, and so with no log, no password and 16 databases."""
+    """With no setting but its address and room for each test, and so with no log or password."""
 
     stored = "dump.rdb"
     password = None
 
     def command(self):
-        return [self.program, "--bind", "127.0.0.1", "--port", self.port]
+        return [self.program, "--bind", "127.0.0.1", "--port", self.port, "--databases", 64]
 
     def url(self, name, port=None):
         return f"redis://127.0.0.1:{port or self.port}/{name}"

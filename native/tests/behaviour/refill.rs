@@ -1,4 +1,9 @@
-use std::{collections::HashSet, sync::atomic::Ordering::SeqCst, thread, time::Duration};
+use std::{
+    collections::HashSet,
+    sync::atomic::Ordering::SeqCst,
+    thread,
+    time::{Duration, Instant},
+};
 
 use tickmint::{Code, OrderFormat, OrderNumbers, Segments, Snowflake, Status};
 
@@ -109,20 +114,24 @@ fn serials_are_reserved_sparingly_and_early() {
         vec![1..5059],
         "with spares for those passed over"
     );
-    let spares = orders.stats().stock;
+    let (spares, began) = (orders.stats().stock, Instant::now());
+    // Steady use earns a key a sixteenth of its million serials in a minute.
+    let earned = || (began.elapsed().as_millis() as u64 + 1) * 62_500 / 60_000;
     for issued in 1..=3000 {
         orders.next_number(&fields(1)).unwrap();
-        assert!(orders.stats().stock - spares <= issued.clamp(10, 999));
+        assert!(orders.stats().stock - spares <= issued.clamp(10, earned().max(999)));
     }
     clock.advance(3_599_000);
     orders.next_number(&fields(1)).unwrap();
+    let most = earned().max(10);
     eventually(|| {
         // The alarm is read behind the grant, and then the answer is on its way.
         thread::sleep(Duration::from_millis(50));
         store.log.lock().unwrap().last().is_some_and(|(last, _)| last.key == "alarm/store")
             && !store.grants("order/default/19/23101515").is_empty()
     });
-    assert_eq!(store.grants("order/default/19/23101515"), vec![1..11]);
+    let early = store.grants("order/default/19/23101515");
+    assert!(early.len() == 1 && early[0].start == 1 && (11..=most + 1).contains(&early[0].end));
     store.down.store(true, SeqCst);
     clock.advance(1000);
     assert_eq!(orders.next_number(&fields(1)).unwrap()[..18], *"231015150100000001");
