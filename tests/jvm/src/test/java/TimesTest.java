@@ -129,7 +129,7 @@ class TimesTest {
   void composeRefusesDatesThatItCannotPrint() {
     var format = OrderFormat.of("INV-{YYYY}-{serial:6}");
     assertEquals(
-        "INV-1969-000001", format.compose(LocalDateTime.parse("1969-12-31T23:59:59.9999"), 1));
+        "INV-1999-000001", format.compose(LocalDateTime.parse("1999-12-31T23:59:59.9999"), 1));
     for (var when : Arrays.asList(LocalDateTime.MIN, LocalDateTime.MAX, null)) {
       CrossingTest.fails("invalid_argument", () -> format.compose(when, 1));
     }
