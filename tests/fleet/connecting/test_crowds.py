@@ -16,7 +16,8 @@ from rig.redis import Redis
 from rig.sql import Postgres
 from tickmint import Segments
 
-# Here one machine does the work of a whole fleet and its server, so the default is too short.
+# The default of 5000 is enough for the generators of one process. It is not for 300 processes
+# that share two cores with their server, as `docs/sizing.md` says.
 TIMEOUT_MS = int(os.environ.get("TEST_CROWD_TIMEOUT_MS", 60_000))
 
 # It forks the processes, which start together. Each reports how long its first call took.
